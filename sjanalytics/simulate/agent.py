@@ -110,7 +110,7 @@ class _Player:
         return Task(
             aim=aim,
             chore=dice.pick(phrases.CHORES),
-            criteria=2 if self.size.is_terse else dice.between(2, 3),
+            criteria=2 if self.size.is_terse else dice.between(2, 5),
             merit=merit,
             ending=dice.weighted(unscored, "closed"),
             downfall=dice.weighted({"reverted": 0.15, "contradicted": 0.1}, "not_achieved"),
@@ -137,7 +137,7 @@ class _Player:
             stretches += self._delegate(agent)
 
         return Talk(
-            id=f"talk/main/{dice.hex()}",
+            id=f"talk/main/{self._id()}",
             input=f.Cite(f"input/{ref.seq}/{ref.row}", ref),
             topic=topic,
             tasks=tasks,
@@ -152,7 +152,7 @@ class _Player:
     def _delegate(self, agent: Agent) -> list[Stretch]:
         """A sub-task, and after an untrue report the work that the main agent wastes on it."""
         work = self.dice.weighted(_chances(DELEGATION_WASTE, agent) | {"exploration": 0.15}, "useful")
-        subtask = Subtask(f"stream/{self.dice.hex()}", *_DELEGATIONS[work])
+        subtask = Subtask(f"stream/{self._id()}", *_DELEGATIONS[work])
         step, calls = self._step(), self._calls(SUBAGENT_MODEL)
         if work != "misled_by_subtask":
             return [Stretch(step, work, "main" if work in DELEGATION_WASTE else None, calls, [], subtask)]
@@ -194,7 +194,10 @@ class _Player:
         ]
 
     def _step(self) -> f.Cite:
-        return f.Cite(f"tool/{self.dice.hex()}", self._record())
+        return f.Cite(f"tool/{self._id()}", self._record())
+
+    def _id(self) -> str:
+        return self.dice.hex() if self.size.is_terse else self.dice.hex() + self.dice.hex()
 
     def _record(self) -> f.Ref:
         self.row += self.dice.between(1, 12)

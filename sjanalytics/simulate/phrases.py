@@ -113,6 +113,8 @@ CHORES = (
     ),
 )
 
+ANY_CHORE_CRITERIA = ("No unrelated file is changed", "The summary says what was checked, and how")
+
 WORK_NOTES = {
     "useful": "Made the requested change in {module}.py.",
     "exploration": "Read the {area} code to see where each {thing} is handled.",

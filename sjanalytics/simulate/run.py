@@ -8,6 +8,7 @@ from sjanalytics.simulate.calls import Call, Meter
 from sjanalytics.simulate.clock import moment
 from sjanalytics.simulate.conversation import Conversation, Edit, Stretch, Talk, Task
 from sjanalytics.simulate.dice import Dice
+from sjanalytics.simulate.phrases import ANY_CHORE_CRITERIA
 from sjanalytics.simulate.scenario import Scenario
 from sjanalytics.simulate.schedule import Visit
 from sjanalytics.simulate.verdict import Verdict, judge_task
@@ -45,7 +46,7 @@ class Target:
     @property
     def criteria(self) -> dict[str, str]:
         """Their texts, by id."""
-        texts = self.task.chore.criteria[: self.task.criteria]
+        texts = (self.task.chore.criteria + ANY_CHORE_CRITERIA)[: self.task.criteria]
         return {f"{self.id}.c{number}": self.task.say(text) for number, text in enumerate(texts, 1)}
 
     @property

@@ -57,7 +57,7 @@ class Size:
     talks_per_target: tuple[int, int] = (1, 4)
     stretches_per_talk: tuple[int, int] = (1, 3)
     subtasks_per_talk: float = 0.3
-    is_terse: bool = False  # the judge leaves out its notes, its observations and most citations
+    is_terse: bool = False  # small files: short ids, two criteria, no notes and few citations
 
     def __post_init__(self) -> None:
         for low, high in (self.targets, self.talks_per_target, self.stretches_per_talk):

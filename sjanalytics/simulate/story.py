@@ -59,8 +59,8 @@ def _team(seed: int, conversations: int, rejudged: int) -> Scenario:
 
 
 TEAMS = {
-    "platform": _team(seed=1, conversations=150, rejudged=28),
-    "product": _team(seed=2, conversations=120, rejudged=22),
+    "platform": _team(seed=1, conversations=190, rejudged=30),
+    "product": _team(seed=2, conversations=150, rejudged=25),
 }
 
 

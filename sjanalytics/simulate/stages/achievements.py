@@ -110,7 +110,7 @@ def _add_evidence(check: f.Check, run: Run, target: Target) -> None:
     reason, excerpt, status, interpretation = _EVIDENCE[str(check.state)]
     say, dice = target.task.say, run.dice
     check.reason = say(reason)
-    check.cite = tuple(dice.pick(target.portions).stretch.step for _ in range(dice.between(1, 3)))
+    check.cite = tuple(dice.pick(target.portions).stretch.step for _ in range(dice.between(2, 3)))
     for step in check.cite:
         quoted = say(excerpt.replace("{n}", str(dice.between(3, 90))))
         check.observations += (f.Observation(step.node, step.ref, quoted, status, say(interpretation)),)

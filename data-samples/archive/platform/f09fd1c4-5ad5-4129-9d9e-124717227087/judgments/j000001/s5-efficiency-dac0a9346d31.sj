@@ -1,0 +1,8 @@
+{"t":"header","schema":"sj/1","conversation":"f09fd1c4-5ad5-4129-9d9e-124717227087","session":"f09fd1c4-5ad5-4129-9d9e-124717227087","run":1,"stage":"efficiency","head":{"round":5,"digest":"877ad5496ac51760b431dae72cba157ffd4b8de9273be5d5c96e21617de5d5d2"},"parser":"v1","policy":"v1+idle=10m0s","builds_on":[{"stage":"ledger","digest":"ec70939953be21206c9e701d7359a3003efd138af419fcc9568fb9f2e936e7b4"},{"stage":"targets","digest":"77e4e9ac15c1b62d8453a23dfbd6d2bb45f018aeae69a6e97f664da52600f113"}],"evaluator":{"name":"reviewer","kind":"cli","model":"judge-4"},"kit":{"version":"db95f89c7618414e64b6a571fbf04e9840f18c2f59b56b61f4084400e65c537c","prompt":"9770fcca30a8d78f7a10aad8ef70edeba8fa65ceed5945e0155338edb4e40495"},"started":"2026-10-06T17:30:20Z","finished":"2026-10-06T17:32:13Z","status":"complete","coverage":{"talks":5,"talks_labeled":5},"reading":{"calls":21,"bytes":7457,"budget":131072},"mode":"single","chunks":1,"attempts":1,"prompt_bytes":18391,"usage":{"in":50,"out":1059,"cache_read":137519,"cache_write":21593},"reported_cost_usd":0.0922}
+{"t":"label","target":"t1","talk":"talk/main/b99bf68ddadf","label":"verification"}
+{"t":"label","target":"t2","talk":"talk/main/c7794280586f","from":"tool/d7e6aeb9766f","label":"useful"}
+{"t":"label","target":"t2","talk":"talk/main/c62550e5bace","label":"rework_requirement_change"}
+{"t":"label","target":"t3","talk":"talk/main/3d321a50c92a","label":"useful"}
+{"t":"label","target":"t3","talk":"talk/main/3d1991bd96e4","from":"tool/1f95152185ea","label":"exploration"}
+{"t":"label","target":"t3","talk":"talk/main/3d1991bd96e4","from":"tool/107eccb7bb10","label":"useful"}
+{"t":"commit","digest":"dac0a9346d31a9f608a3e14c0e49805aec776151375085e956b51d7b368db2ff","counts":{"label":6}}
