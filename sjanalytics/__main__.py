@@ -1,0 +1,3 @@
+from sjanalytics.cli import main
+
+main()

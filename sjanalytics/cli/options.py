@@ -1,0 +1,55 @@
+"""Options that commands share."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+
+lake_option = click.option(
+    "--lake", metavar="DIR", help="The lake's folder. Default: $SJANALYTICS_LAKE, else ./lake."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def opens_lake(command: Command) -> Command:
+    """Adds --lake and --as-of, and passes the open `Lake` as `lake`."""
+
+    @lake_option
+    @click.option("--as-of", metavar="WHEN", help="Hide what was judged after this day or time.")
+    @functools.wraps(command)
+    def with_lake(lake: str | None, as_of: str | None, **arguments: Any) -> Any:
+        from sjanalytics.lake.lake import Lake
+
+        with Lake(lake, as_of) as opened:
+            return command(lake=opened, **arguments)
+
+    return with_lake
+
+
+def prints_frame(command: Callable[..., Any]) -> Command:
+    """Adds --format and --output, and prints the frame that the command returns."""
+
+    @click.option(
+        "--format",
+        "style",
+        type=click.Choice(["table", "csv", "json", "parquet"], case_sensitive=False),
+        help="Default: by the ending of --output, else table.",
+    )
+    @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+    @functools.wraps(command)
+    def printing(style: str | None, output: Path | None, **arguments: Any) -> None:
+        from sjanalytics.cli.output import emit
+
+        emit(command(**arguments), style, output)
+
+    return printing
+
+
+def echo_json(value: object) -> None:
+    import msgspec
+
+    click.echo(msgspec.json.format(msgspec.json.encode(value)))

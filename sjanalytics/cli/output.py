@@ -1,0 +1,99 @@
+"""Writes a frame for a person or a program. Judged text is untrusted, and stays text in each format."""
+
+import io
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+import polars as pl
+import polars.selectors as cs
+
+from sjanalytics.errors import UsageError
+from sjanalytics.text import inert
+
+TABLE_ROWS = 200
+CELL_WIDTH = 100
+
+_json = msgspec.json.Encoder(decimal_format="number")
+
+
+def emit(frame: pl.DataFrame, style: str | None = None, output: Path | None = None) -> None:
+    """Write a frame to a file or to standard output."""
+    writers = {"table": _table, "csv": _csv, "json": _json_array, "parquet": _parquet}
+    ending = output.suffix[1:].lower() if output else ""
+    style = style or (ending if ending in writers else "table")
+    if style == "parquet" and output is None and sys.stdout.isatty():
+        raise UsageError("Parquet is not for a terminal. Add --output FILE.")
+    data = writers[style](frame)
+    if output:
+        output.write_bytes(data)
+    else:
+        click.echo(data, nl=False)
+
+
+def _table(frame: pl.DataFrame) -> bytes:
+    from tabulate import tabulate
+
+    if frame.is_empty():
+        return f"No rows. Columns: {inert(', '.join(frame.columns))}\n".encode()
+    columns = [_cells(column) for column in frame.head(TABLE_ROWS)]
+    text = tabulate(
+        zip(*columns, strict=True),
+        headers=[inert(name) for name in frame.columns],
+        colalign=["right" if kind.is_numeric() else "left" for kind in frame.dtypes],
+        disable_numparse=True,
+    )
+    if frame.height > TABLE_ROWS:
+        text += f"\nThe first {TABLE_ROWS} of {frame.height:,} rows. --format csv gives them all."
+    return f"{text}\n".encode()
+
+
+def _cells(column: pl.Series) -> list[str]:
+    """A column as text, with as many decimals as its size calls for. An unknown value is a dash."""
+    values = column.to_list()
+    if column.dtype.is_float():
+        largest = max((abs(value) for value in values if value is not None), default=0)
+        spec = ",.0f" if largest >= 10_000 else ",.2f" if largest > 1 else ".3f" if largest >= 0.01 else ".2g"
+        return ["-" if value is None else format(value, spec) for value in values]
+    return [_cell(value) for value in values]
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
+    text = inert(_json.encode(value).decode() if isinstance(value, list | dict) else str(value))
+    is_path = "/" in text and " " not in text
+    return text if len(text) <= CELL_WIDTH or is_path else f"{text[: CELL_WIDTH - 1]}…"
+
+
+def _csv(frame: pl.DataFrame) -> bytes:
+    """Nested values become JSON. Text that a spreadsheet would run gets an apostrophe in front."""
+    nested = frame.select(cs.nested() | cs.binary() | cs.duration())
+    frame = frame.with_columns(
+        pl.Series(column.name, [None if v is None else _json.encode(v).decode() for v in column.to_list()], pl.String)
+        for column in nested
+    )
+    text = (cs.string() | cs.categorical() | cs.enum()).cast(pl.String)
+    frame = frame.with_columns(text.str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}"))
+    if sys.stdout.isatty():
+        return "\n".join(map(inert, frame.write_csv().split("\n"))).encode()
+    return frame.write_csv().encode()
+
+
+def _json_array(frame: pl.DataFrame) -> bytes:
+    return _json.encode(frame.to_dicts()) + b"\n"
+
+
+def _parquet(frame: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    frame.write_parquet(buffer)
+    return buffer.getvalue()

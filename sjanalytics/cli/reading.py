@@ -1,0 +1,50 @@
+"""Commands that read a lake."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from sjanalytics.cli.options import echo_json, json_option, opens_lake, prints_frame
+from sjanalytics.text import inert
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from sjanalytics.lake.lake import Lake
+
+_SHOWN_REJECTS = 20
+
+
+@click.command()
+@click.argument("sql")
+@prints_frame
+@opens_lake
+def query(lake: "Lake", sql: str) -> "pl.DataFrame":
+    """Run DuckDB SQL over the lake. With - as SQL, read it from standard input.
+
+    Example: sjanalytics query "from score_trend(period := 'month')" --format csv
+    """
+    return lake.sql(click.get_text_stream("stdin").read() if sql == "-" else sql)
+
+
+@click.command()
+@json_option
+@opens_lake
+def status(lake: "Lake", as_json: bool) -> None:
+    """Show what the lake holds, what is waiting and what is rejected.
+
+    Example: sjanalytics status --json
+    """
+    found = lake.status()
+    if as_json:
+        echo_json(found)
+        return
+    lines = [f"{heading + ':':14}{fact}" for heading, fact in found.facts().items()]
+    lines += [f"Warning: {warning}" for warning in found.warnings]
+    lines += [f"  {reject.path}: {reject.reason}" for reject in found.rejects[:_SHOWN_REJECTS]]
+    if len(found.rejects) > _SHOWN_REJECTS:
+        lines.append('  ... and more: sjanalytics query "from rejects"')
+    click.echo("\n".join(map(inert, lines)))
+
+
+COMMANDS = [query, status]

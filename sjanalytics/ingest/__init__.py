@@ -1,0 +1,1 @@
+"""From archives to the lake: find runs, verify them, flatten them and commit them."""

@@ -1,0 +1,113 @@
+"""Finds the folders of runs under a root."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sjanalytics.errors import UsageError
+
+_CLOSE = re.compile(r"s\d+-close-.*\.sj")
+_REGROUP = re.compile(r"g\d+-regroup-.*\.sj")
+_STAGE_FILE = re.compile(r"[sg]\d+-[a-z]+-.*\.sj")
+_RUN_FOLDER = re.compile(r"j\d{6,}")
+_PASSED_OVER = {"_removed", "_building", "_removing"}
+
+
+@dataclass(slots=True)
+class RunFolder:
+    """A run's folder, with the names of the files in it that can bring something new."""
+
+    path: str
+    closes: list[str]
+    regroups: list[str]
+
+    @classmethod
+    def holding(cls, path: str, names: list[str]) -> "RunFolder":
+        return cls(path, sorted(filter(_CLOSE.fullmatch, names)), sorted(filter(_REGROUP.fullmatch, names)))
+
+    def path_of(self, name: str) -> str:
+        return f"{self.path}{os.sep}{name}"
+
+    def read(self, name: str) -> bytes:
+        """A file's content. A link is refused, since it could lead out of the folder."""
+        from sjanalytics.sj.reader import read_bytes
+
+        path = self.path_of(name)
+        return read_bytes(path, os.lstat(path))
+
+
+def printable(path: str) -> str:
+    """A path as valid text, even if its name on disk is not."""
+    return path.encode(errors="backslashreplace").decode()
+
+
+def check_root(root: str) -> None:
+    """Raise unless the root can be listed."""
+    try:
+        os.scandir(root).close()
+    except NotADirectoryError:
+        raise UsageError(f"{root} is a file. Give the folder of a run, a session or a storage root.") from None
+    except OSError as error:
+        raise UsageError(f"Cannot read {root}: {error.strerror}. Check the path.") from None
+
+
+def find_runs(root: str, warnings: list[str]) -> Iterator[RunFolder]:
+    """Every run under a storage root, a session or a run's own folder. Unreadable folders add a warning."""
+
+    def names_in(folder: str) -> list[str] | None:
+        try:
+            return os.listdir(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            warnings.append(f"cannot read {printable(folder)}: {error.strerror}")
+            return []
+
+    def runs_in(judgments: str, runs: list[str]) -> Iterator[RunFolder]:
+        for run in sorted(runs):
+            path = f"{judgments}{os.sep}{run}"
+            if not _is_passed_over(run) and (names := names_in(path)) is not None:
+                yield RunFolder.holding(path, names)
+
+    followed = {os.path.realpath(root)}
+    folders = [root]
+    while folders:
+        folder = folders.pop()
+        judgments = f"{folder}{os.sep}judgments"
+        # Asking for `judgments` outright saves listing the hundreds of folders beside it.
+        if (runs := names_in(judgments)) is not None and all(map(_is_run_name, runs)):
+            yield from runs_in(judgments, runs)
+            continue
+        names = names_in(folder) or []
+        if any(map(_STAGE_FILE.fullmatch, names)) or _RUN_FOLDER.fullmatch(os.path.basename(folder)):
+            yield RunFolder.holding(folder, names)
+            names = [name for name in names if name != "work" and not name.endswith(".sj")]
+        if runs is not None and any(map(_RUN_FOLDER.fullmatch, runs)):
+            names = ["judgments"]
+        elif folder != root and "streams" in names:  # a session that nobody has judged
+            continue
+        for name in sorted(names, reverse=True):
+            child = f"{folder}{os.sep}{name}"
+            if not _is_passed_over(name) and _is_new_ground(child, followed):
+                folders.append(child)
+
+
+def _is_run_name(name: str) -> bool:
+    return name.startswith(".") or bool(_RUN_FOLDER.fullmatch(name))
+
+
+def _is_passed_over(name: str) -> bool:
+    return name in _PASSED_OVER or name.startswith((".tmp-", ".git"))
+
+
+def _is_new_ground(path: str, followed: set[str]) -> bool:
+    """Follow a link once, and never back to a folder above it."""
+    if not os.path.islink(path):
+        return True
+    target = os.path.realpath(path)
+    above = os.path.realpath(os.path.dirname(path)) + os.sep
+    if target in followed or above.startswith(target.rstrip(os.sep) + os.sep):
+        return False
+    followed.add(target)
+    return True

@@ -1,0 +1,113 @@
+"""Cuts new folders into shards, and commits each shard's result as it arrives."""
+
+from collections import defaultdict
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from math import ceil
+
+from sjanalytics.ingest.folders import RunFolder, printable
+from sjanalytics.ingest.progress import Progress
+from sjanalytics.ingest.settled import Settled
+from sjanalytics.ingest.shard import Shard, ShardResult, ingest_shard
+from sjanalytics.ingest.workers import Workers
+from sjanalytics.lake.commit import Writer
+from sjanalytics.lake.manifest import Reject
+
+SHARD_RUNS = 5_000
+
+
+@dataclass
+class Load:
+    """One refresh's reading of the folders that may hold something new."""
+
+    writer: Writer
+    settled: Settled
+    folders: list[RunFolder] = field(default_factory=list)
+    root_of: dict[str, str] = field(default_factory=dict)
+    added: int = 0
+    regroups_added: int = 0
+    already_there: int = 0
+    rejects: dict[str, list[Reject]] = field(default_factory=lambda: defaultdict(list))
+    _known: set[str] = field(default_factory=set)
+    _sighted: set[tuple[str, str]] = field(default_factory=set)
+    _started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    def offer(self, folder: RunFolder, root: str) -> None:
+        """Note a closed run's folder, to be read unless it holds nothing new."""
+        settled = self.settled
+        folder.regroups = [name for name in folder.regroups if folder.path_of(name) not in settled]
+        if not folder.regroups and all(folder.path_of(name) in settled for name in folder.closes):
+            self.already_there += len(folder.closes)
+        elif folder.path not in self.root_of:
+            self.root_of[folder.path] = root
+            self.folders.append(folder)
+
+    def run(self, workers: Workers, show_progress: bool) -> None:
+        if not self.folders:
+            return
+        self._recall()
+        shards = self._shards(workers.count)
+        with closing(Progress(len(self.folders), self.writer.staging, show_progress)) as progress:
+            for shard, result in workers.run(ingest_shard, shards, progress.update):
+                new = {found.key for found in result.found if found.is_new}
+                if copies := new & self._known:  # another shard held them under another name
+                    shards.append(replace(shard, known=shard.known | copies))
+                else:
+                    self._commit(shard, result)
+                    self._known |= new
+        self.settled.save(self.writer.manifest)
+
+    def _recall(self) -> None:
+        """Ask the lake what it has."""
+        if not self.writer.manifest.files_of("sightings"):
+            return
+        from sjanalytics.lake.session import Session
+
+        with closing(Session(self.writer.lake)) as session:
+            self._sighted = set(session.rows("select run_id, path from sightings"))
+            regroups = session.rows("select run_id || '/' || digest from headers where stage = 'regroup'")
+        self._known = {run_id for run_id, _ in self._sighted} | {key for (key,) in regroups}
+
+    def _shards(self, workers: int) -> list[Shard]:
+        """Equal shards, the same number for each worker, with the copies of a run side by side."""
+        copies = defaultdict(list)
+        for folder in self.folders:
+            copies[folder.closes[0]].append(folder)
+        groups = list(copies.values())
+        size = ceil(len(groups) / (workers * ceil(len(groups) / (workers * SHARD_RUNS))))
+        staging, known = self.writer.staging, frozenset(self._known)
+        return [
+            Shard(
+                [folder for group in groups[start : start + size] for folder in group],
+                known,
+                staging,
+                self.writer.manifest.settings.keep_text,
+                staging / f"progress-{start}",
+            )
+            for start in range(0, len(groups), size)
+        ]
+
+    def _commit(self, shard: Shard, result: ShardResult) -> None:
+        from sjanalytics.lake.records import Sighting
+
+        sources = self.writer.manifest.settings.roots
+        sightings = []
+        for found in result.found:
+            folder = shard.folders[found.folder]
+            if found.key != found.run_id:
+                self.regroups_added += found.is_new
+                continue
+            self.added += found.is_new
+            self.already_there += not found.is_new
+            if (place := (found.run_id, printable(folder.path))) not in self._sighted:
+                self._sighted.add(place)
+                source = sources[self.root_of[folder.path]]
+                sightings.append(Sighting(found.run_id, found.judged_at, source, place[1], self._started_at))
+        if staged := [*result.staged, *self.writer.stage_rows("sightings", sightings)]:
+            self.writer.commit(staged)
+        for found in result.found:
+            if found.is_named_by_digest:
+                self.settled.add(shard.folders[found.folder].path_of(found.name))
+        for index, reject in result.rejects:
+            self.rejects[self.root_of[shard.folders[index].path]].append(reject)

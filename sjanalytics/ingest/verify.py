@@ -1,0 +1,66 @@
+"""Checks files and folders without a lake."""
+
+import os
+from dataclasses import dataclass, field
+
+from sjanalytics.errors import FormatError, UsageError
+from sjanalytics.ingest.folders import RunFolder, check_root, find_runs
+from sjanalytics.ingest.refresh import PARALLEL_FROM_RUNS
+from sjanalytics.ingest.runs import verify_folder
+from sjanalytics.ingest.workers import Workers
+from sjanalytics.sj import read
+
+
+@dataclass
+class Verification:
+    files: int = 0
+    runs: int = 0
+    waiting: int = 0
+    faults: list[str] = field(default_factory=list)
+
+
+def verify(paths: list[str]) -> Verification:
+    """Check each file by itself, and each closed run under a folder as a whole."""
+    result = Verification()
+    folders: list[RunFolder] = []
+    for path in paths:
+        if os.path.isfile(path):
+            _verify_file(path, result)
+        else:
+            check_root(path)
+            folders += find_runs(path, result.faults)
+    closed = [folder for folder in folders if folder.closes]
+    result.waiting = len(folders) - len(closed)
+    with Workers() as workers:
+        if len(closed) >= PARALLEL_FROM_RUNS:
+            workers.spread()
+        batches = [closed[start : start + 200] for start in range(0, len(closed), 200)]
+        for _, part in workers.run(_verify_runs, batches, lambda: None):
+            result.files += part.files
+            result.runs += part.runs
+            result.faults += part.faults
+    result.faults.sort()
+    return result
+
+
+def _verify_file(path: str, result: Verification) -> None:
+    try:
+        read(path)
+    except FormatError as error:
+        result.faults.append(str(error))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    else:
+        result.files += 1
+
+
+def _verify_runs(folders: list[RunFolder]) -> Verification:
+    result = Verification()
+    for folder in folders:
+        for item in verify_folder(folder):
+            if isinstance(item, FormatError):
+                result.faults.append(str(item))
+            else:
+                result.files += len(item.files)
+                result.runs += item.key == item.run_id
+    return result

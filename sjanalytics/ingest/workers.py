@@ -1,0 +1,76 @@
+"""Runs shards on all cores, on a caller's executor, or in this process when there is little to do."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from typing import Self, TypeVar
+
+from sjanalytics.errors import SjError
+from sjanalytics.ingest.shard import warm_up
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_IDLE_SECONDS = 30  # a worker that outlives a killed coordinator leaves by itself
+_TICK_SECONDS = 0.2
+
+
+class Workers:
+    """Works in this process until `spread` starts one for each core."""
+
+    def __init__(self, executor: Executor | None = None) -> None:
+        self._executor = executor
+        self._is_ours = executor is None
+        self._pool: Executor | None = None
+        self.count = 1 if executor is None else _cores()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
+
+    def spread(self) -> None:
+        """Start the processes. loky neither forks this one nor runs its main script again."""
+        if self._executor is None and (cores := _cores()) > 1:
+            from loky import ProcessPoolExecutor
+
+            quiet = {"OPENBLAS_NUM_THREADS": "1"}
+            pool = ProcessPoolExecutor(cores, timeout=_IDLE_SECONDS, initializer=warm_up, env=quiet)
+            pool.submit(os.getpid)
+            self._pool = self._executor = pool
+            self.count = cores
+
+    def run(
+        self, work: Callable[[Task], Result], tasks: list[Task], tick: Callable[[], None]
+    ) -> Iterator[tuple[Task, Result]]:
+        """Each task with its result, as they finish. The caller may add to `tasks` meanwhile."""
+        if self._executor is None:
+            while tasks:
+                task = tasks.pop(0)
+                yield task, work(task)
+            return
+        running: dict[Future[Result], Task] = {}
+        try:
+            while tasks or running:
+                while tasks:
+                    task = tasks.pop(0)
+                    running[self._executor.submit(work, task)] = task
+                for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+                tick()
+        except BrokenExecutor as error:
+            raise SjError(
+                "A worker process died, perhaps for want of memory. What was finished is kept; refresh again."
+            ) from error
+        finally:
+            if not self._is_ours:
+                for future in running:
+                    future.cancel()
+
+
+def _cores() -> int:
+    from loky import cpu_count
+
+    return int(cpu_count())

@@ -1,0 +1,131 @@
+"""Turns declared rows into Arrow, a column at a time."""
+
+import struct
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache, partial
+from itertools import accumulate, chain
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from sjanalytics.lake.fields import Field, fields_of
+from sjanalytics.lake.tables import Table
+from sjanalytics.sj.frames.base import Time, Trait
+
+Builder = Callable[[Sequence[Any]], pa.Array]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_TYPES = {
+    "varchar": pa.string(),
+    "json": pa.string(),
+    "bigint": pa.int64(),
+    "double": pa.float64(),
+    "boolean": pa.bool_(),
+    "timestamptz": pa.timestamp("us", "UTC"),
+    "map": pa.map_(pa.string(), pa.int64()),
+}
+
+
+@cache
+def schema_of(table: Table) -> pa.Schema:
+    """The one schema that every file of a table has."""
+    return pa.schema((column.name, _arrow_type(column)) for column in table.columns)
+
+
+def to_columns(declaration: type[msgspec.Struct], rows: Sequence[Any], keep_text: bool = True) -> list[pa.Array]:
+    """Rows of one declaration as flat columns."""
+    return _flattened([build(get(rows)) for get, build in _member_builders(declaration, keep_text)])
+
+
+def _flattened(arrays: list[pa.Array]) -> list[pa.Array]:
+    columns: list[pa.Array] = []
+    for array in arrays:
+        columns += _flattened(array.flatten()) if isinstance(array, pa.StructArray) else [array]
+    return columns
+
+
+def _arrow_type(field: Field) -> pa.DataType:
+    if field.kind == "struct":
+        return pa.struct((child.name, _arrow_type(child)) for child in field.children)
+    if field.kind == "list":
+        return pa.list_(pa.field("element", _arrow_type(field.children[0])))
+    return _TYPES[field.kind]
+
+
+@cache
+def _member_builders(declaration: type[msgspec.Struct], keep_text: bool) -> list[tuple[Any, Builder]]:
+    # A compiled comprehension reads a slot in half the time that `attrgetter` takes.
+    return [
+        (eval(f"lambda rows: [row.{field.attribute} for row in rows]"), _builder(field, keep_text))
+        for field in fields_of(declaration)
+    ]
+
+
+def _builder(field: Field, keep_text: bool) -> Builder:
+    kind = _arrow_type(field)
+    if Trait.TEXT in field.traits and not keep_text:
+        return lambda values: pa.nulls(len(values), kind)
+    if field.kind == "struct":
+        return _struct_builder(field, kind, keep_text)
+    if field.kind == "list":
+        return _list_builder(kind, _builder(field.children[0], keep_text))
+    if field.kind == "bigint" and not field.is_optional:
+        return lambda values: pa.Array.from_buffers(kind, len(values), [None, _packed("q", values)])
+    if Trait.MILLIS in field.traits:  # asz writes 0 for a time that it does not know
+        return lambda values: pa.array([ms * 1000 if ms else None for ms in values], kind)
+    if field.kind == "timestamptz":
+        convert = _loose_microseconds if Trait.RFC3339 in field.traits else _microseconds
+        return lambda values: pa.array([convert(time) if time else None for time in values], kind)
+    if field.kind == "json":
+        return lambda values: pa.array([None if v is None else msgspec.json.encode(v) for v in values], kind)
+    return partial(pa.array, type=kind)
+
+
+def _struct_builder(field: Field, kind: pa.DataType, keep_text: bool) -> Builder:
+    members = _member_builders(field.declaration, keep_text)
+    blank = field.declaration() if field.is_optional else None
+
+    def build(parts: Sequence[Any]) -> pa.Array:
+        validity = None
+        if not all(parts):
+            if not any(parts):
+                return pa.nulls(len(parts), kind)
+            validity = pa.array([part is not None for part in parts], _TYPES["boolean"]).buffers()[1]
+            parts = [part or blank for part in parts]
+        children = [build_member(get(parts)) for get, build_member in members]
+        return pa.Array.from_buffers(kind, len(parts), [validity], children=children)
+
+    return build
+
+
+def _list_builder(kind: pa.DataType, build_items: Builder) -> Builder:
+    no_items = pa.nulls(0, kind.value_type)
+
+    def build(lists: Sequence[Any]) -> pa.Array:
+        if any(lists):
+            offsets = _packed("i", list(accumulate(map(len, lists), initial=0)))
+            items = build_items(list(chain.from_iterable(lists)))
+        else:
+            offsets, items = pa.py_buffer(bytes(4 * len(lists) + 4)), no_items
+        return pa.Array.from_buffers(kind, len(lists), [None, offsets], children=[items])
+
+    return build
+
+
+def _packed(code: str, integers: Sequence[int]) -> pa.Buffer:
+    """Three times as fast as `pa.array`, for integers that cannot be null."""
+    return pa.py_buffer(struct.Struct(f"{len(integers)}{code}").pack(*integers))
+
+
+def _microseconds(time: datetime) -> int:
+    return (time - _EPOCH) // _MICROSECOND
+
+
+def _loose_microseconds(text: str) -> int | None:
+    try:
+        return _microseconds(msgspec.convert(text, Time))
+    except msgspec.ValidationError:
+        return None

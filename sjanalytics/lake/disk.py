@@ -1,0 +1,24 @@
+"""Writes that survive a power cut."""
+
+import os
+from pathlib import Path
+
+
+def write_flushed(path: Path, data: bytes | memoryview) -> None:
+    """Write a file, and return once it is on the disk."""
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def flush(path: Path) -> None:
+    """Put a file's content, or a folder's list of names, on the disk."""
+    is_folder = path.is_dir()
+    if is_folder and os.name == "nt":  # Windows cannot open a folder, and journals its names anyway
+        return
+    descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,67 @@
+"""Writes Parquet files into a staging folder, ready for a commit."""
+
+import hashlib
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sjanalytics.lake.arrow import schema_of, to_columns
+from sjanalytics.lake.commit import Staged
+from sjanalytics.lake.fields import Field
+from sjanalytics.lake.manifest import month_of
+from sjanalytics.lake.tables import Table
+from sjanalytics.sj.frames.base import Trait
+
+
+def stage(staging: Path, table: Table, month: str, row_groups: Iterable[pa.Table]) -> Staged:
+    """Write one file of a table's partition."""
+    path = staging / secrets.token_hex(6)
+    rows = 0
+    with pq.ParquetWriter(path, schema_of(table), **_options(table)) as writer:
+        for row_group in row_groups:
+            writer.write_table(row_group)
+            rows += row_group.num_rows
+    return Staged(str(path), f"{table.name}/month={month}", rows, path.stat().st_size, digest_of(path))
+
+
+def stage_rows(staging: Path, table: Table, rows: Sequence[Any]) -> list[Staged]:
+    """Write declared rows, a file for each month."""
+    months = defaultdict(list)
+    for row in rows:
+        months[month_of(getattr(row, table.time))].append(row)
+    return [
+        stage(staging, table, month, [pa.table(to_columns(table.row, group), schema=schema_of(table))])
+        for month, group in months.items()
+    ]
+
+
+def digest_of(path: Path) -> str:
+    """The SHA-256 that the manifest keeps of a file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _options(table: Table) -> dict[str, Any]:
+    """Dictionaries and statistics cost time, so only the columns that gain from them get them."""
+    words = [path for column in table.columns for path in _word_paths(column, column.name)]
+    return {
+        "compression": "zstd",
+        "use_dictionary": [*words, table.time],
+        "write_statistics": [table.time],
+        "store_schema": False,
+        "write_batch_size": 16_384,
+    }
+
+
+def _word_paths(field: Field, path: str) -> Iterator[str]:
+    if Trait.WORD in field.traits:
+        yield path
+    for child in field.children:
+        yield from _word_paths(child, f"{path}.list.element" if field.kind == "list" else f"{path}.{child.name}")

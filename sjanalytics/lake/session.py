@@ -1,0 +1,112 @@
+"""An in-memory DuckDB that follows a lake from commit to commit."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+
+from sjanalytics.errors import LakeError, UsageError
+from sjanalytics.lake import definitions, manifest, relations
+from sjanalytics.lake.tables import TABLES
+
+T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+_LISTS_THE_CATALOG = {"show", "pragma", "information_schema", "duckdb_views", "duckdb_columns", "duckdb_functions"}
+
+
+class Session:
+    """Runs each query on one whole commit. Views are defined when a query first names them."""
+
+    def __init__(self, lake: Path, as_of: datetime | None = None) -> None:
+        self.lake, self.as_of = lake, as_of
+        self.lock = threading.RLock()
+        self._db = relations.connect()
+        self._defined: dict[str, str] = {}  # each name, with what kind of relation it is, if any
+        self._stamp: bytes | None = None
+        self._manifest = manifest.EMPTY
+        self._follow()
+
+    @property
+    def manifest(self) -> manifest.Manifest:
+        """The latest commit."""
+        with self.lock:
+            self._follow()
+            return self._manifest
+
+    def run(self, sql: str, parameters: Parameters, fetch: Callable[[duckdb.DuckDBPyRelation], T]) -> T:
+        """Run SQL and fetch its whole result, again if a commit takes a file away meanwhile."""
+        with self.lock:
+            self._follow()
+            while True:
+                try:
+                    self._define(definitions.words_in(sql))
+                    if (result := self._db.sql(sql, params=parameters)) is None:
+                        raise UsageError("The query is empty.")
+                    return fetch(result)
+                except duckdb.Error as error:
+                    is_about_the_lake = self.lake.as_posix() in str(error) and ".parquet" in str(error)
+                    if is_about_the_lake and self._follow():
+                        continue
+                    if is_about_the_lake:
+                        hint = "Run `sjanalytics status --verify` to find the files that are damaged."
+                        raise LakeError(f"{str(error).splitlines()[0]}\n{hint}") from None
+                    raise UsageError(self._explained(error)) from None
+
+    def rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        return self.run(sql, parameters, duckdb.DuckDBPyRelation.fetchall)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _explained(self, error: duckdb.Error) -> str:
+        """DuckDB's message, whose guess at a misspelt name knows only the views defined so far."""
+        message = str(error)
+        if isinstance(error, duckdb.CatalogException) and message.startswith("Catalog Error: Table"):
+            views = [name for name, found in definitions.definitions().items() if found.is_view]
+            return f"{message.splitlines()[0]} The lake has: {', '.join(sorted([*TABLES, 'rejects', *views]))}."
+        return message
+
+    def _follow(self) -> bool:
+        """Move to the latest commit. Says whether that changed what queries see."""
+        try:
+            stamp = (self.lake / manifest.MANIFEST).read_bytes()
+        except OSError:
+            stamp = None
+        if stamp is not None and stamp == self._stamp:
+            return False
+        old, new = self._manifest, manifest.load(self.lake)
+        is_first, self._manifest, self._stamp = self._stamp is None, new, stamp
+        if not is_first and (old.files, old.rejects, old.settings) == (new.files, new.rejects, new.settings):
+            return False
+        drops = "".join(f"drop {kind} if exists {name};" for name, kind in self._defined.items() if kind)
+        self._defined.clear()
+        zone = relations.literal(new.settings.timezone)
+        self._db.execute(f"{drops} set timezone = {zone}; {relations.create_settings(new, self.as_of)}")
+        return True
+
+    def _define(self, words: set[str]) -> None:
+        if words & _LISTS_THE_CATALOG:
+            words = {*TABLES, "rejects", *definitions.definitions()}
+        needed = [found for found in definitions.in_order(words) if found.name not in self._defined]
+        words = words.union(*(found.mentions for found in needed)) - self._defined.keys()
+        for name in words & TABLES.keys():
+            table = TABLES[name]
+            rows = relations.select_table(table, relations.file_list(self.lake, self._manifest, table))
+            self._create("view", name, rows + (f" where {table.time} <= lake_as_of()" if self.as_of else ""))
+        if "rejects" in words:
+            self._create("view", "rejects", relations.select_rejects(self._manifest))
+        for definition in needed:
+            if definition.create_macro:
+                self._db.execute(definition.create_macro)
+            if definition.is_view:
+                self._create("table" if definition.is_cached else "view", definition.name, definition.select)
+            self._defined.setdefault(definition.name, "")
+
+    def _create(self, kind: str, name: str, select: str) -> None:
+        options = "with (defer_binding)" if kind == "view" else ""
+        self._db.execute(f"create {kind} {name} {options} as {select}")
+        self._defined[name] = kind

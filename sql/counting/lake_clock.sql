@@ -1,0 +1,27 @@
+-- One row: how far the lake's knowledge reaches, and from which day on it is still filling. The lag is
+-- the 95th percentile of the wait for a first judgment, held between 1 and 28 days. Work older than the
+-- lake's first judgment is left out of it, so that judging a backlog does not stretch it.
+-- cached
+with span as (
+    select min(judged_at) as began_at, coalesce(lake_as_of(), max(judged_at)) as judged_until
+    from runs
+),
+
+waits as (
+    select (epoch(min(judged_at)) - epoch(worked_at)) / 86400 as days
+    from runs
+    where worked_at >= (select span.began_at from span)
+    group by conversation, worked_at
+),
+
+typical as (
+    select least(greatest(coalesce(quantile_cont(days, 0.95), 1), 1), 28) as lag_days
+    from waits
+)
+
+select
+    judged_until,
+    lag_days,
+    local_day(to_timestamp(epoch(judged_until) - lag_days * 86400)) as filling_from
+from span
+cross join typical

@@ -1,0 +1,46 @@
+-- One row per `key` of a relation of `key`, `conversation` and `score` (0 to 1): the mean, with a 95%
+-- interval that takes conversations as the independent units. It is Wilson's interval, on the number
+-- of independent scores that would vary as much as the means do with one conversation left out.
+-- arguments: relation
+with clusters as (
+    select key, count(*)::double as size, sum(score) as total
+    from query_table(relation)
+    where score is not null
+    group by key, conversation
+),
+
+totals as (
+    select key, sum(size) as n, sum(total) as grand_total, sum(size) ** 2 / sum(size ** 2) as kish
+    from clusters
+    group by key
+),
+
+spreads as (
+    select
+        key,
+        n,
+        kish,
+        count(*) as conversations,
+        least(greatest(grand_total / n, 0), 1) as mean,
+        (count(*) - 1) * var_pop(ratio(grand_total - total, n - size)) as variance
+    from clusters
+    inner join totals using (key)
+    group by key, n, kish, grand_total
+),
+
+widths as (
+    select
+        *,
+        t_quantile(kish - 1) ** 2
+        / if(variance > 1e-18, least(n, greatest(mean * (1 - mean) / variance, 1e-9)), kish) as width
+    from spreads
+)
+
+select
+    key,
+    n::bigint as n,
+    conversations,
+    mean,
+    wilson_bound(mean, width, -1) as low,
+    wilson_bound(mean, width, 1) as high
+from widths
