@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sjanalytics.errors import UsageError
+from sjanalytics.sj.files import read_bytes
 
 _CLOSE = re.compile(r"s\d+-close-.*\.sj")
 _REGROUP = re.compile(r"g\d+-regroup-.*\.sj")
@@ -30,11 +31,7 @@ class RunFolder:
         return f"{self.path}{os.sep}{name}"
 
     def read(self, name: str) -> bytes:
-        """A file's content. A link is refused, since it could lead out of the folder."""
-        from sjanalytics.sj.reader import read_bytes
-
-        path = self.path_of(name)
-        return read_bytes(path, os.lstat(path))
+        return read_bytes(self.path_of(name))
 
 
 def printable(path: str) -> str:

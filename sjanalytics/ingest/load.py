@@ -9,10 +9,11 @@ from math import ceil
 from sjanalytics.ingest.folders import RunFolder, printable
 from sjanalytics.ingest.progress import Progress
 from sjanalytics.ingest.settled import Settled
-from sjanalytics.ingest.shard import Shard, ShardResult, ingest_shard
+from sjanalytics.ingest.shard import Found, Shard, ShardResult, ingest_shard
 from sjanalytics.ingest.workers import Workers
 from sjanalytics.lake.commit import Writer
 from sjanalytics.lake.manifest import Reject
+from sjanalytics.lake.records import Sighting
 
 SHARD_RUNS = 5_000
 
@@ -50,7 +51,7 @@ class Load:
         shards = self._shards(workers.count)
         with closing(Progress(len(self.folders), self.writer.staging, show_progress)) as progress:
             for shard, result in workers.run(ingest_shard, shards, progress.update):
-                new = {found.key for found in result.found if found.is_new}
+                new = result.new_keys()
                 if copies := new & self._known:  # another shard held them under another name
                     shards.append(replace(shard, known=shard.known | copies))
                 else:
@@ -89,25 +90,28 @@ class Load:
         ]
 
     def _commit(self, shard: Shard, result: ShardResult) -> None:
-        from sjanalytics.lake.records import Sighting
-
-        sources = self.writer.manifest.settings.roots
-        sightings = []
-        for found in result.found:
-            folder = shard.folders[found.folder]
-            if found.key != found.run_id:
-                self.regroups_added += found.is_new
-                continue
-            self.added += found.is_new
-            self.already_there += not found.is_new
-            if (place := (found.run_id, printable(folder.path))) not in self._sighted:
-                self._sighted.add(place)
-                source = sources[self.root_of[folder.path]]
-                sightings.append(Sighting(found.run_id, found.judged_at, source, place[1], self._started_at))
+        sightings: list[Sighting] = []
+        for folder, results in zip(shard.folders, result.folders, strict=True):
+            for found in results:
+                if isinstance(found, Reject):
+                    self.rejects[self.root_of[folder.path]].append(found)
+                    continue
+                if found.is_named_by_digest:
+                    self.settled.add(folder.path_of(found.name))
+                if found.key == found.run_id:
+                    sightings += self._sight(folder, found)
+                else:
+                    self.regroups_added += found.is_new
         if staged := [*result.staged, *self.writer.stage_rows("sightings", sightings)]:
             self.writer.commit(staged)
-        for found in result.found:
-            if found.is_named_by_digest:
-                self.settled.add(shard.folders[found.folder].path_of(found.name))
-        for index, reject in result.rejects:
-            self.rejects[self.root_of[shard.folders[index].path]].append(reject)
+
+    def _sight(self, folder: RunFolder, run: Found) -> list[Sighting]:
+        """Count a run, and record where it is unless the lake knows that."""
+        self.added += run.is_new
+        self.already_there += not run.is_new
+        path = printable(folder.path)
+        if (run.run_id, path) in self._sighted:
+            return []
+        self._sighted.add((run.run_id, path))
+        source = self.writer.manifest.settings.roots[self.root_of[folder.path]]
+        return [Sighting(run.run_id, run.judged_at, source, path, self._started_at)]

@@ -1,39 +1,35 @@
-"""Verifies a run as a whole: its close, the stage files that it names, and its regroups."""
+"""Checks a run as a whole: its close, the stage files that it names, and its regroups."""
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from sjanalytics.errors import FormatError
 from sjanalytics.ingest.folders import RunFolder
-from sjanalytics.sj import StageFile, parse
 from sjanalytics.sj.frames import Stage
+from sjanalytics.sj.reader import Unsealed, unseal
 
 MAX_RUN_BYTES = 128 * 2**20
 
 
-class NamedFile(NamedTuple):
-    name: str
-    size: int
-    content: StageFile
-
-
 @dataclass(slots=True)
-class Verified:
-    """A close or a regroup that holds. `files` is what it adds: nothing if it is already known."""
+class Entry:
+    """A run or a regroup whose seals hold. `name` is its close or its regroup file, and `head` that file.
+
+    `files` holds, by name, what it adds to the lake: nothing if it is already known.
+    """
 
     run_id: str
-    head: NamedFile
-    files: list[NamedFile]
+    name: str
+    head: Unsealed
+    files: dict[str, Unsealed]
 
     @property
     def key(self) -> str:
         """What makes two copies the same thing."""
-        is_close = self.head.content.header.stage == "close"
-        return self.run_id if is_close else f"{self.run_id}/{self.head.content.digest}"
+        return self.run_id if self.head.header.stage == "close" else f"{self.run_id}/{self.head.digest}"
 
 
-def verify_folder(folder: RunFolder, known: Container[str] = ()) -> Iterator[Verified | FormatError]:
+def open_folder(folder: RunFolder, known: Container[str] = ()) -> Iterator[Entry | FormatError]:
     """Each run and regroup of a folder, or the reason that it is refused.
 
     `known` holds the keys of what needs no second reading. It may grow between two results.
@@ -42,26 +38,43 @@ def verify_folder(folder: RunFolder, known: Container[str] = ()) -> Iterator[Ver
     for name in folder.closes:
         try:
             close = _load(folder, name, "close")
-            run = Verified(close.content.digest[:16], close, [])
+            run = Entry(close.digest[:16], name, close, {})
             if run.key not in known:
-                run.files = [close, *_stage_files(folder, close)]
+                run.files = {name: close, **dict(_stage_files(folder, close))}
         except FormatError as error:
             yield error
         else:
-            closes.append(close.content)
+            closes.append(close)
             yield run
     for name in folder.regroups if closes else ():
         try:
             file = _load(folder, name, "regroup")
-            regroup = Verified(_run_of(file, closes, folder).digest[:16], file, [])
+            regroup = Entry(_run_of(file, closes).digest[:16], name, file, {})
         except FormatError as error:
             yield error
         else:
-            regroup.files = [] if regroup.key in known else [file]
+            regroup.files = {} if regroup.key in known else {name: file}
             yield regroup
 
 
-def _load(folder: RunFolder, name: str, stage: str | None = None) -> NamedFile:
+def verify_folder(folder: RunFolder) -> Iterator[Entry | FormatError]:
+    """As `open_folder`, with every line decoded at once. A refused run's regroups wait for it."""
+    refused = set()
+    for entry in open_folder(folder):
+        if isinstance(entry, FormatError):
+            yield entry
+        elif entry.run_id not in refused:
+            try:
+                for file in entry.files.values():
+                    file.decoded()
+            except FormatError as error:
+                refused.add(entry.key)
+                yield error
+            else:
+                yield entry
+
+
+def _load(folder: RunFolder, name: str, stage: str | None = None) -> Unsealed:
     path = folder.path_of(name)
     try:
         data = folder.read(name)
@@ -69,43 +82,41 @@ def _load(folder: RunFolder, name: str, stage: str | None = None) -> NamedFile:
         raise FormatError(path, "the file is missing from its run; finish copying the run") from None
     except OSError as error:
         raise FormatError(path, f"the file cannot be read: {error.strerror}") from None
-    content = parse(data, path)
-    if stage and content.header.stage != stage:
-        raise FormatError(path, f"the name says {stage}, but the header says {content.header.stage}", 1)
-    return NamedFile(name, len(data), content)
+    file = unseal(data, path)
+    if stage and file.header.stage != stage:
+        raise FormatError(path, f"the name says {stage}, but the header says {file.header.stage}", 1)
+    return file
 
 
-def _stage_files(folder: RunFolder, close: NamedFile) -> Iterator[NamedFile]:
-    run = close.content.header
+def _stage_files(folder: RunFolder, close: Unsealed) -> Iterator[tuple[str, Unsealed]]:
     stages, size = {"close", "regroup"}, close.size
-    for line, frame in enumerate(close.content.frames, 2):
-        if type(frame) is not Stage:
-            continue
+    for line, frame in close.numbered(Stage):
         name = frame.file or ""
         if name in ("", ".", "..") or not name.isprintable() or "/" in name or "\\" in name or ":" in name:
-            raise FormatError(folder.path_of(close.name), f"{name[:200]!r} is not a file in the run's folder", line)
+            raise FormatError(close.path, f"{name[:200]!r} is not a file in the run's folder", line)
         file = _load(folder, name)
-        header = file.content.header
-        if file.content.digest != frame.digest:
-            cause = f"its digest is not the one on line {line} of {close.name}; restore the file from its source"
-            raise FormatError(folder.path_of(name), cause, len(file.content.frames) + 2)
-        if (header.conversation, header.run) != (run.conversation, run.run):
-            raise FormatError(folder.path_of(name), f"it belongs to another run than {close.name}", 1)
-        if header.stage in stages:
-            raise FormatError(folder.path_of(close.name), f"the run cannot take another {header.stage} file", line)
-        stages.add(header.stage)
+        if file.digest != frame.digest:
+            cause = f"its digest is not the one on line {line} of the close; restore the file from its source"
+            raise FormatError(file.path, cause, 2 + sum(len(lines) for _, _, lines in file.body))
+        if not _is_same_run(file, close):
+            raise FormatError(file.path, "it belongs to another run than the close that names it", 1)
+        if file.header.stage in stages:
+            raise FormatError(close.path, f"the run cannot take another {file.header.stage} file", line)
+        stages.add(file.header.stage)
         size += file.size
         if size > MAX_RUN_BYTES:
-            raise FormatError(folder.path_of(close.name), f"the run is larger than the limit of {MAX_RUN_BYTES >> 20} MiB", line)
-        yield file
+            raise FormatError(close.path, f"the run is larger than the limit of {MAX_RUN_BYTES >> 20} MiB", line)
+        yield name, file
 
 
-def _run_of(regroup: NamedFile, closes: list[StageFile], folder: RunFolder) -> StageFile:
+def _run_of(regroup: Unsealed, closes: list[Unsealed]) -> Unsealed:
     """The close that a regroup was made over."""
-    header = regroup.content.header
-    builds_on = {dependency.digest for dependency in header.builds_on if dependency.stage == "targets"}
+    builds_on = {earlier.digest for earlier in regroup.header.builds_on if earlier.stage == "targets"}
     for close in closes:
-        is_same_run = (close.header.conversation, close.header.run) == (header.conversation, header.run)
-        if is_same_run and builds_on <= {stage.digest for stage in close.of(Stage)}:
+        if _is_same_run(regroup, close) and builds_on <= {stage.digest for _, stage in close.numbered(Stage)}:
             return close
-    raise FormatError(folder.path_of(regroup.name), "the regroup was made over another run than this one", 1)
+    raise FormatError(regroup.path, "the regroup was made over another run than this one", 1)
+
+
+def _is_same_run(one: Unsealed, other: Unsealed) -> bool:
+    return one.header.conversation == other.header.conversation and one.header.run == other.header.run

@@ -1,9 +1,10 @@
 """The unit of work of a refresh: some run folders in, staged files out. It runs in any process."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,7 @@ from sjanalytics.ingest.folders import RunFolder, printable
 from sjanalytics.lake.manifest import Reject
 
 if TYPE_CHECKING:
+    from sjanalytics.ingest.runs import Entry
     from sjanalytics.lake.commit import Staged
 
 
@@ -28,9 +30,8 @@ class Shard:
 
 
 class Found(NamedTuple):
-    """A close or a regroup that verified, in the shard's folder number `folder`."""
+    """A close or a regroup that verified."""
 
-    folder: int
     name: str
     key: str
     run_id: str
@@ -39,42 +40,54 @@ class Found(NamedTuple):
     is_named_by_digest: bool
 
 
-@dataclass
-class ShardResult:
-    found: list[Found] = field(default_factory=list)
-    rejects: list[tuple[int, Reject]] = field(default_factory=list)
-    staged: list["Staged"] = field(default_factory=list)
+class ShardResult(NamedTuple):
+    """What each of the shard's folders held, and the files that hold the new rows."""
+
+    folders: list[list[Found | Reject]]
+    staged: list["Staged"]
+
+    def new_keys(self) -> set[str]:
+        return {it.key for found in self.folders for it in found if isinstance(it, Found) and it.is_new}
 
 
 def warm_up() -> None:
     """Load in a new worker what `ingest_shard` needs, while the coordinator is still listing folders."""
+    for unneeded in ("numpy", "pandas"):  # pyarrow would import them, which doubles a worker's start
+        sys.modules.setdefault(unneeded, None)  # type: ignore[arg-type]
     import sjanalytics.ingest.flatten  # noqa: F401
 
 
 def ingest_shard(shard: Shard) -> ShardResult:
     """Verify and flatten. Only staging is written to."""
-    from sjanalytics.ingest.runs import verify_folder
+    from sjanalytics.ingest.flatten import Flattener
+    from sjanalytics.ingest.runs import open_folder, verify_folder
 
-    result, known, flattener = ShardResult(), set(shard.known), None
+    flattener, known = Flattener(shard.staging, shard.keep_text), set(shard.known)
+    results: list[list[Found | Reject]] = []
     with _no_garbage_collection(), shard.progress.open("wb", buffering=32) as progress:
-        for index, folder in enumerate(shard.folders):
-            for item in verify_folder(folder, known):
-                if isinstance(item, FormatError):
-                    result.rejects.append((index, Reject(printable(item.path), item.reason)))
-                    continue
-                name, _, content = item.head
-                is_named = name.endswith(f"-{content.digest[:12]}.sj")
-                found = Found(index, name, item.key, item.run_id, bool(item.files), content.header.finished, is_named)
-                result.found.append(found)
-                if found.is_new:
-                    from sjanalytics.ingest.flatten import Flattener  # old rejects alone need no Arrow
-
-                    flattener = flattener or Flattener(shard.staging, shard.keep_text)
-                    flattener.add(item)
-                    known.add(item.key)
+        for folder in shard.folders:
+            results.append([])
+            for entry in open_folder(folder, known):
+                results[-1].append(_result(entry))
+                if not isinstance(entry, FormatError) and entry.files:
+                    flattener.add(entry)
+                    known.add(entry.key)
             progress.write(b".")
-        result.staged = flattener.finish() if flattener else []
-    return result
+        flattener.flush()
+
+    for folder, found in zip(shard.folders, results, strict=True):
+        if bad := [it for it in found if isinstance(it, Found) and {it.key, it.run_id} & flattener.refused]:
+            # A line did not decode. Reading the folder again by itself says which, and why.
+            reasons = [_result(error) for error in verify_folder(folder) if isinstance(error, FormatError)]
+            found[:] = [it for it in found if isinstance(it, Found) and it not in bad] + reasons
+    return ShardResult(results, flattener.staged)
+
+
+def _result(entry: "Entry | FormatError") -> Found | Reject:
+    if isinstance(entry, FormatError):
+        return Reject(printable(entry.path), entry.reason)
+    is_named = entry.name.endswith(f"-{entry.head.digest[:12]}.sj")
+    return Found(entry.name, entry.key, entry.run_id, bool(entry.files), entry.head.header.finished, is_named)
 
 
 @contextmanager

@@ -35,16 +35,16 @@ def schema_of(table: Table) -> pa.Schema:
     return pa.schema((column.name, _arrow_type(column)) for column in table.columns)
 
 
-def to_columns(declaration: type[msgspec.Struct], rows: Sequence[Any], keep_text: bool = True) -> list[pa.Array]:
-    """Rows of one declaration as flat columns."""
-    return _flattened([build(get(rows)) for get, build in _member_builders(declaration, keep_text)])
+def to_structs(declaration: type[msgspec.Struct], rows: Sequence[Any], keep_text: bool = True) -> pa.Array:
+    """Rows of one declaration as an array of structs."""
+    return _row_builder(declaration, keep_text)(rows)
 
 
-def _flattened(arrays: list[pa.Array]) -> list[pa.Array]:
-    columns: list[pa.Array] = []
-    for array in arrays:
-        columns += _flattened(array.flatten()) if isinstance(array, pa.StructArray) else [array]
-    return columns
+def flattened(array: pa.Array) -> list[pa.Array]:
+    """An array of structs as flat columns."""
+    if not pa.types.is_struct(array.type):
+        return [array]
+    return [column for member in array.flatten() for column in flattened(member)]
 
 
 def _arrow_type(field: Field) -> pa.DataType:
@@ -56,12 +56,8 @@ def _arrow_type(field: Field) -> pa.DataType:
 
 
 @cache
-def _member_builders(declaration: type[msgspec.Struct], keep_text: bool) -> list[tuple[Any, Builder]]:
-    # A compiled comprehension reads a slot in half the time that `attrgetter` takes.
-    return [
-        (eval(f"lambda rows: [row.{field.attribute} for row in rows]"), _builder(field, keep_text))
-        for field in fields_of(declaration)
-    ]
+def _row_builder(declaration: type[msgspec.Struct], keep_text: bool) -> Builder:
+    return _builder(Field("row", "struct", children=fields_of(declaration), declaration=declaration), keep_text)
 
 
 def _builder(field: Field, keep_text: bool) -> Builder:
@@ -81,16 +77,20 @@ def _builder(field: Field, keep_text: bool) -> Builder:
         return lambda values: pa.array([convert(time) if time else None for time in values], kind)
     if field.kind == "json":
         return lambda values: pa.array([None if v is None else msgspec.json.encode(v) for v in values], kind)
-    return partial(pa.array, type=kind)
+    return partial(pa.array, type=kind, from_pandas=False)
 
 
 def _struct_builder(field: Field, kind: pa.DataType, keep_text: bool) -> Builder:
-    members = _member_builders(field.declaration, keep_text)
+    # A compiled comprehension reads a slot in half the time that `attrgetter` takes.
+    members = [
+        (eval(f"lambda parts: [part.{child.attribute} for part in parts]"), _builder(child, keep_text))
+        for child in field.children
+    ]
     blank = field.declaration() if field.is_optional else None
 
     def build(parts: Sequence[Any]) -> pa.Array:
         validity = None
-        if not all(parts):
+        if field.is_optional and not all(parts):
             if not any(parts):
                 return pa.nulls(len(parts), kind)
             validity = pa.array([part is not None for part in parts], _TYPES["boolean"]).buffers()[1]

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sjanalytics.lake.arrow import schema_of, to_columns
+from sjanalytics.lake.arrow import flattened, schema_of, to_structs
 from sjanalytics.lake.commit import Staged
 from sjanalytics.lake.fields import Field
 from sjanalytics.lake.manifest import month_of
@@ -36,7 +36,7 @@ def stage_rows(staging: Path, table: Table, rows: Sequence[Any]) -> list[Staged]
     for row in rows:
         months[month_of(getattr(row, table.time))].append(row)
     return [
-        stage(staging, table, month, [pa.table(to_columns(table.row, group), schema=schema_of(table))])
+        stage(staging, table, month, [pa.table(flattened(to_structs(table.row, group)), schema=schema_of(table))])
         for month, group in months.items()
     ]
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -11,16 +12,24 @@ from sjanalytics.sj import frames as f
 
 MAX_LINE_BYTES = 16 * 2**20
 MAX_NESTING = 500
+DECODE_ERRORS = (ValueError, msgspec.DecodeError)
 
-_EVERYWHERE = (
-    f.Header | f.Commit | f.Price | f.Cost | f.Input | f.Target | f.Achievement | f.Subtask | f.Label
-    | f.FindingFrame | f.Source | f.SourceText | f.Conclusion | f.Divergence | f.Rollback | f.Stage | f.Outcome
-    | f.Operation | f.GoalsText | f.LabelText | f.LabelGoal | f.Placement | f.Agreement
+T = TypeVar("T")
+
+_TYPES: tuple[type[f.Frame], ...] = (
+    f.Header, f.Commit, f.Price, f.Cost, f.Input, f.Target, f.Goal, f.Achievement, f.Subtask, f.Label,
+    f.FindingFrame, f.Source, f.SourceText, f.Conclusion, f.Divergence, f.Rollback, f.Stage, f.Outcome,
+    f.Operation, f.GoalsText, f.LabelText, f.LabelGoal, f.Placement, f.Agreement,
 )  # fmt: skip
+_TYPE_OF = {str(kind.__struct_config__.tag): kind for kind in _TYPES}
+TAG_OF = {kind: str(kind.__struct_config__.tag) for kind in (*_TYPES, f.PersonGoal)}
+
+OPENING_BYTES = len('{"t":""') + max(map(len, _TYPE_OF))
+_OPENING = re.compile(rb'\{"t":"([a-z_]+)"')
 _DECLARED_DEPTH = 8
 _NOT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++')
 _PLAIN_WORDS = [
-    (r"Invalid value (.*) - at `\$\.t`", r"unknown frame type \1"),
+    (r"Invalid value (.*) - at `\$\.t`", r"a second frame type, \1"),
     (r"Invalid enum value (.*) - at `\$\.(\w+)`", r"unknown \2 \1"),
     (r"Expected `str` of length >= 1 - at `\$\.(.*)`", r"`\1` is empty"),
     (r"Expected `str` matching regex .* - at `\$\.digest`", "`digest` is not a SHA-256 in lowercase hex"),
@@ -31,27 +40,43 @@ _PLAIN_WORDS = [
 ]
 
 
-def _line_decoder(frame_types: Any) -> Callable[[bytes], f.Frame]:
-    decode = msgspec.json.Decoder(frame_types).decode
+class _Tagged(msgspec.Struct):
+    t: str
 
-    def decode_line(line: bytes) -> f.Frame:
+
+@lru_cache(maxsize=1024)
+def type_by_opening(opening: bytes) -> type[f.Frame] | None:
+    """The type that a line announces in its first bytes, as asz's lines do. Decoding confirms it."""
+    match = _OPENING.match(opening)
+    return match and _TYPE_OF.get(match[1].decode())
+
+
+def type_of(line: bytes) -> type[f.Frame]:
+    """The type of any line."""
+    if kind := type_by_opening(line[:OPENING_BYTES]):
+        return kind
+    tag = decoder(_Tagged)(line).t
+    if tag not in _TYPE_OF:
+        raise ValueError(f"unknown frame type {tag!r}")
+    return _TYPE_OF[tag]
+
+
+@cache
+def decoder(kind: type[T]) -> Callable[[bytes], T]:
+    """A function that decodes a line as one type, or raises one of `DECODE_ERRORS`."""
+    decode = msgspec.json.Decoder(kind).decode
+
+    def decode_line(line: bytes) -> T:
         if len(line) > 2 * MAX_NESTING:
             _check_limits(line)
-        frame: f.Frame
         try:
-            frame = decode(line)
+            return decode(line)
         except msgspec.ValidationError:
             if b"null" not in line:
                 raise
-            frame = decode(msgspec.json.encode(_without_nulls(msgspec.json.decode(line))))
-        return frame
+            return decode(msgspec.json.encode(_without_nulls(msgspec.json.decode(line))))
 
     return decode_line
-
-
-# The tag `goal` names the judge's goal in a stage of a run, and the person's in a regroup.
-decode_stage_line = _line_decoder(_EVERYWHERE | f.Goal)
-decode_regroup_line = _line_decoder(_EVERYWHERE | f.PersonGoal)
 
 
 def explain(error: Exception, line: bytes) -> str:

@@ -1,6 +1,7 @@
 """Writes sealed stage files."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from sjanalytics.sj.frames import Commit, Frame, Header
-from sjanalytics.sj.reader import count_frames
+from sjanalytics.sj.lines import TAG_OF
 
 _STAGE_NUMBERS = {
     "ledger": 1, "targets": 2, "achievement": 3, "subtasks": 4, "efficiency": 5,
@@ -22,7 +23,7 @@ def encode(header: Header, frames: Iterable[Frame] = ()) -> tuple[bytes, str]:
     body = list(frames)
     lines = _encode_lines([header, *body])
     digest = sha256(lines).hexdigest()
-    return lines + _encode_lines([Commit(digest, count_frames(body))]), digest
+    return lines + _encode_lines([Commit(digest, dict(Counter(TAG_OF[type(frame)] for frame in body)))]), digest
 
 
 def file_name(header: Header, digest: str) -> str:
