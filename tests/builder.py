@@ -22,6 +22,15 @@ STAGES = {"ledger": 1, "targets": 2, "achievement": 3, "subtasks": 4, "efficienc
 STAGES |= {"reference": 6, "divergence": 7, "close": 9}
 
 
+class Raw(bytes):
+    """Lines to write as they are, which a commit counts as one frame of the type `tag`."""
+
+    def __new__(cls, data, tag):
+        raw = super().__new__(cls, data)
+        raw.tag = tag
+        return raw
+
+
 def line_of(frame):
     """A frame as one line. Bytes are taken as they are, which is how to write a broken line."""
     return frame if isinstance(frame, bytes) else json.dumps(frame, separators=(",", ":")).encode() + b"\n"
@@ -31,7 +40,7 @@ def seal(head, frames=(), **commit):
     """The bytes of a stage file, and its digest. Keywords replace the commit's keys."""
     lines = b"".join(map(line_of, [head, *frames]))
     digest = sha256(lines).hexdigest()
-    counts = Counter(frame["t"] for frame in frames if isinstance(frame, dict))
+    counts = Counter(f.tag if isinstance(f, Raw) else f["t"] for f in frames if isinstance(f, Raw | dict))
     return lines + line_of({"t": "commit", "digest": digest, "counts": counts} | commit), digest
 
 
@@ -57,8 +66,8 @@ class Run:
     def id(self):
         return self.digests["close"][:16]
 
-    def write(self, head, frames, prefix=None):
-        stage = head["stage"]
+    def write(self, head, frames, prefix=None, stage=None):
+        stage = stage or head["stage"]
         data, self.digests[stage] = seal(head, frames)
         name = f"{prefix or f's{STAGES[stage]}'}-{stage}-{self.digests[stage][:12]}.sj"
         self.files[stage] = self.folder / name
