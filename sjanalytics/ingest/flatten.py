@@ -1,10 +1,13 @@
 """Decodes the lines of unsealed files and turns them into Parquet files in staging, in bounded memory."""
 
+from bisect import bisect
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from sjanalytics.ingest.runs import Entry
@@ -14,13 +17,13 @@ from sjanalytics.lake.commit import Staged
 from sjanalytics.lake.fields import fields_of
 from sjanalytics.lake.manifest import month_of
 from sjanalytics.lake.records import Origin
-from sjanalytics.lake.tables import FRAME_TABLES, Table
+from sjanalytics.lake.tables import FRAME_TABLES
 from sjanalytics.sj import frames
-from sjanalytics.sj.lines import DECODE_ERRORS, decoder
+from sjanalytics.sj.lines import DECODE_ERRORS, TYPES, decoder
+from sjanalytics.sj.quick import quick_decoder
 
-_BATCH_BYTES = 600_000  # of like lines: so few that their frames stay in the processor's cache
-_BATCH_HEADERS = 600
-_UNWRITTEN_BYTES = 240 * 2**20  # of JSON: as much as memory allows, since small files are slow
+_BATCH_BYTES = 6 * 2**20  # of JSON: so little that the frames of one type stay in the processor's cache
+_UNWRITTEN_BYTES = 320 * 2**20  # of JSON: as much as memory allows, since small files are slow
 
 _TABLE_ROW: dict[type, type] = {
     frames.FindingFrame: frames.Finding,
@@ -29,19 +32,11 @@ _TABLE_ROW: dict[type, type] = {
 }
 
 
-class _Rows:
-    """Lines or frames, each with the index of its file and its line number."""
+class _Rows(NamedTuple):
+    """Lines or frames, with each one's place: its index among all the lines of its month."""
 
-    def __init__(self) -> None:
-        self.items: list[Any] = []
-        self.files: list[int] = []
-        self.numbers: list[int] = []
-        self.size = 0
-
-    def add(self, item: Any, file: int, number: int) -> None:
-        self.items.append(item)
-        self.files.append(file)
-        self.numbers.append(number)
+    items: list[Any]
+    places: list[int]
 
 
 class _Month:
@@ -49,99 +44,97 @@ class _Month:
 
     def __init__(self, keep_text: bool, refused: set[str]) -> None:
         self._keep_text, self._refused = keep_text, refused
-        self._origins: list[Origin] = []
+        self._origins: list[Origin] = []  # for each file
         self._keys: list[str] = []
-        self._headers = _Rows()
-        self._lines: dict[type, _Rows] = defaultdict(_Rows)
-        self._chunks: dict[type, _Rows] = defaultdict(_Rows)
+        self._ends = [0]  # the place after each file's last line
+        self._codes = bytearray()  # for each line that is not yet decoded
+        self._lines: list[Any] = []  # a header, being decoded already, stands here as a frame
+        self._batched_bytes = 0
+        self._chunks: dict[type, list[tuple[pa.Array, pa.Array]]] = defaultdict(list)
 
     def add(self, entry: Entry) -> None:
-        for name, unsealed in entry.files.items():
-            header, file = unsealed.header, len(self._origins)
-            if header.labels:
-                header = replace(header, goals=header.goals_file)
-            version = header.goals.version if header.goals else None
-            judged_at = entry.head.header.finished
-            self._origins.append(Origin(entry.run_id, judged_at, header.stage, version, name, unsealed.digest))
-            self._keys.append(entry.key)
-            self._headers.add(header, file, 1)
-            for kind, first, lines in unsealed.body:
-                batch = self._lines[kind]
-                batch.items += lines
-                batch.files += [file] * len(lines)
-                batch.numbers += range(first, first + len(lines))
-                batch.size += sum(map(len, lines))
-                if batch.size > _BATCH_BYTES:
-                    self._decode(kind)
-        if len(self._headers.items) > _BATCH_HEADERS:
-            self._convert(frames.Header, self._headers)
-            self._headers = _Rows()
+        key, judged_at = entry.key, entry.head.header.finished
+        for name, file in entry.files.items():
+            goals = file.header.goals_file
+            version = goals.version if goals else None
+            self._origins.append(Origin(entry.run_id, judged_at, file.header.stage, version, name, file.digest))
+            self._keys.append(key)
+            self._ends.append(self._ends[-1] + len(file.lines))
+            self._codes += file.codes
+            self._lines += file.lines
+            self._lines[-len(file.lines)] = replace(file.header, goals=goals) if goals else file.header
+            self._batched_bytes += file.size
+        if self._batched_bytes > _BATCH_BYTES:
+            self.decode()
 
-    def decode_the_rest(self) -> None:
-        for kind in list(self._lines):
-            self._decode(kind)
-        self._convert(frames.Header, self._headers)
+    def decode(self) -> None:
+        """Turn the lines that are saved up into Arrow, one type after another."""
+        lines, first = self._lines, self._ends[-1] - len(self._lines)
+        indexes: list[list[int]] = [[] for _ in TYPES]
+        for index, code in enumerate(self._codes):
+            indexes[code].append(index)
+        for kind, chosen in zip(TYPES, indexes, strict=True):
+            if chosen and kind is not frames.Commit:
+                rows = _Rows([lines[index] for index in chosen], [first + index for index in chosen])
+                rows = rows if kind is frames.Header else self._decoded(kind, rows)
+                if kind is frames.Achievement:
+                    self._convert(frames.Finding, _findings_of(rows))
+                self._convert(_TABLE_ROW.get(kind, kind), rows)
+        self._codes, self._lines, self._batched_bytes = bytearray(), [], 0
 
     def write(self, staging: Path, month: str) -> list[Staged]:
         names = [field.name for field in fields_of(Origin)]
         origins = dict(zip(names, flattened(to_structs(Origin, self._origins)), strict=True))
-        is_kept = [
-            key not in self._refused and origin.run_id not in self._refused
-            for key, origin in zip(self._keys, self._origins, strict=True)
-        ]
+        ends = pa.array(self._ends, pa.int32())
+        file_of_place = pa.ListArray.from_arrays(ends, pa.nulls(self._ends[-1])).value_parent_indices()
+        is_kept = pa.array([self._refused.isdisjoint((key, key[:16])) for key in self._keys])
         staged = []
         for table in FRAME_TABLES:
             if chunks := self._chunks.pop(table.row, None):
-                rows = _joined(table, chunks, origins)
-                if not all(is_kept):
-                    rows = rows.filter(pa.array([is_kept[file] for file in chunks.files]))
-                if rows.num_rows:
-                    staged.append(parquet.stage(staging, table, month, [rows]))
+                structs, places = map(pa.chunked_array, zip(*chunks, strict=True))
+                files = file_of_place.take(places)
+                lines = pc.add(pc.subtract(places, ends.take(files)), 1)
+                leading = [lines if name == "line" else origins[name].take(files) for name in table.origin]
+                rows = pa.table([*leading, *flattened(structs)], schema=schema_of(table))
+                if (kept := rows.filter(is_kept.take(files)) if self._refused else rows).num_rows:
+                    staged.append(parquet.stage(staging, table, month, [kept]))
         return staged
 
-    def _decode(self, kind: type) -> None:
-        batch, decode = self._lines.pop(kind), decoder(kind)
-        try:
-            batch.items = list(map(decode, batch.items))
-        except DECODE_ERRORS:
-            lines, batch = batch, _Rows()
-            for line, file, number in zip(lines.items, lines.files, lines.numbers, strict=True):
-                try:
-                    batch.add(decode(line), file, number)
-                except DECODE_ERRORS:
-                    self._refused.add(self._keys[file])
-        if kind is frames.Achievement:
-            self._convert(frames.Finding, _findings_of(batch))
-        self._convert(_TABLE_ROW.get(kind, kind), batch)
+    def _decoded(self, kind: type, lines: _Rows) -> _Rows:
+        with suppress(*DECODE_ERRORS):
+            return _Rows(list(map(quick_decoder(kind), lines.items)), lines.places)
+        good, decode = _Rows([], []), decoder(kind)
+        for line, place in zip(*lines, strict=True):
+            try:
+                good.items.append(decode(line))
+                good.places.append(place)
+            except DECODE_ERRORS:
+                self._refused.add(self._keys[self._file_at(place)])
+        return good
 
-    def _convert(self, row: type, batch: _Rows) -> None:
-        if row is frames.Finding:
-            stages = (self._origins[file].stage for file in batch.files)
-            batch.items = [
-                finding if finding.source else replace(finding, source="asz" if stage == "close" else stage)
-                for finding, stage in zip(batch.items, stages, strict=True)
-            ]
-        if batch.items:
-            chunks = self._chunks[row]
-            chunks.items.append(to_structs(row, batch.items, self._keep_text))
-            chunks.files += batch.files
-            chunks.numbers += batch.numbers
+    def _convert(self, declaration: type, rows: _Rows) -> None:
+        items = list(map(self._sourced, *rows)) if declaration is frames.Finding else rows.items
+        if items:
+            structs = to_structs(declaration, items, self._keep_text)
+            self._chunks[declaration].append((structs, pa.array(rows.places, pa.int64())))
+
+    def _sourced(self, finding: frames.Finding, place: int) -> frames.Finding:
+        if finding.source:
+            return finding
+        stage = self._origins[self._file_at(place)].stage
+        return replace(finding, source="asz" if stage == "close" else stage)
+
+    def _file_at(self, place: int) -> int:
+        return bisect(self._ends, place) - 1
 
 
 def _findings_of(achievements: _Rows) -> _Rows:
-    findings = _Rows()
-    for achievement, file, number in zip(achievements.items, achievements.files, achievements.numbers, strict=True):
+    findings = _Rows([], [])
+    for achievement, place in zip(*achievements, strict=True):
         for finding in achievement.findings:
-            findings.add(replace(finding, target=finding.target or achievement.target), file, number)
+            findings.items.append(replace(finding, target=finding.target or achievement.target))
+            findings.places.append(place)
     return findings
-
-
-def _joined(table: Table, chunks: _Rows, origins: dict[str, pa.Array]) -> pa.Table:
-    """A table's converted rows, after the columns that say where each came from."""
-    files = pa.array(chunks.files, pa.int32())
-    numbers = pa.array(chunks.numbers, pa.int64())
-    leading = [numbers if name == "line" else origins[name].take(files) for name in table.origin]
-    return pa.table([*leading, *flattened(pa.chunked_array(chunks.items))], schema=schema_of(table))
 
 
 class Flattener:
@@ -163,7 +156,7 @@ class Flattener:
     def flush(self) -> None:
         """Write what is in memory."""
         for month in self._months.values():  # all first: a regroup can fall in another month than its run
-            month.decode_the_rest()
+            month.decode()
         while self._months:
             name, month = self._months.popitem()
             self.staged += month.write(self._staging, name)

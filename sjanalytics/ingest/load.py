@@ -4,6 +4,7 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from importlib import import_module
 from math import ceil
 
 from sjanalytics.ingest.folders import RunFolder, printable
@@ -11,11 +12,12 @@ from sjanalytics.ingest.progress import Progress
 from sjanalytics.ingest.settled import Settled
 from sjanalytics.ingest.shard import Found, Shard, ShardResult, ingest_shard
 from sjanalytics.ingest.workers import Workers
+from sjanalytics.lake import catalog
 from sjanalytics.lake.commit import Writer
-from sjanalytics.lake.manifest import Reject
+from sjanalytics.lake.manifest import Reject, Settings
 from sjanalytics.lake.records import Sighting
 
-SHARD_RUNS = 5_000
+SHARD_RUNS = 7_500
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Load:
     """One refresh's reading of the folders that may hold something new."""
 
     writer: Writer
+    settings: Settings
     settled: Settled
     folders: list[RunFolder] = field(default_factory=list)
     root_of: dict[str, str] = field(default_factory=dict)
@@ -50,7 +53,7 @@ class Load:
         self._recall()
         shards = self._shards(workers.count)
         with closing(Progress(len(self.folders), self.writer.staging, show_progress)) as progress:
-            for shard, result in workers.run(ingest_shard, shards, progress.update):
+            for shard, result in workers.run(ingest_shard, shards, lambda: self._meanwhile(progress)):
                 new = result.new_keys()
                 if copies := new & self._known:  # another shard held them under another name
                     shards.append(replace(shard, known=shard.known | copies))
@@ -58,6 +61,12 @@ class Load:
                     self._commit(shard, result)
                     self._known |= new
         self.settled.save(self.writer.manifest)
+
+    def _meanwhile(self, progress: Progress) -> None:
+        """While the workers are busy, get ready what the end of the refresh will need."""
+        progress.update()
+        import_module("sjanalytics.lake.parquet")
+        catalog.template(self.writer.lake, self.writer.staging)
 
     def _recall(self) -> None:
         """Ask the lake what it has."""
@@ -83,7 +92,7 @@ class Load:
                 [folder for group in groups[start : start + size] for folder in group],
                 known,
                 staging,
-                self.writer.manifest.settings.keep_text,
+                self.settings.keep_text,
                 staging / f"progress-{start}",
             )
             for start in range(0, len(groups), size)
@@ -103,7 +112,7 @@ class Load:
                 else:
                     self.regroups_added += found.is_new
         if staged := [*result.staged, *self.writer.stage_rows("sightings", sightings)]:
-            self.writer.commit(staged)
+            self.writer.commit(staged, settings=self.settings)
 
     def _sight(self, folder: RunFolder, run: Found) -> list[Sighting]:
         """Count a run, and record where it is unless the lake knows that."""
@@ -113,5 +122,5 @@ class Load:
         if (run.run_id, path) in self._sighted:
             return []
         self._sighted.add((run.run_id, path))
-        source = self.writer.manifest.settings.roots[self.root_of[folder.path]]
+        source = self.settings.roots[self.root_of[folder.path]]
         return [Sighting(run.run_id, run.judged_at, source, path, self._started_at)]

@@ -51,21 +51,19 @@ def refresh(
 
     with writing(folder, create=bool(given)) as writer, Workers(executor) as workers:
         settings = _changed(writer.manifest.settings, given, dropped, source, zone)
-        if settings != writer.manifest.settings:
-            writer.commit(settings=settings)
-        summary = _read(writer, list(dict.fromkeys(given or settings.roots)), workers, progress)
+        summary = _read(writer, settings, list(dict.fromkeys(given or settings.roots)), workers, progress)
     summary.seconds = round(time.perf_counter() - started, 3)
     return summary
 
 
-def _read(writer: Writer, roots: list[str], workers: Workers, progress: bool) -> Summary:
+def _read(writer: Writer, settings: Settings, roots: list[str], workers: Workers, progress: bool) -> Summary:
     before = writer.manifest
-    load = Load(writer, Settled(writer.lake, before))
+    load = Load(writer, settings, Settled(writer.lake, before))
     scans = {root: _scan(root, load, workers) for root in roots}
     load.run(workers, progress)
     scans = {root: replace(scan, rejects=scan.rejects or tuple(load.rejects[root])) for root, scan in scans.items()}
-    kept = {root: scan for root, scan in before.scans.items() if root in before.settings.roots}
-    writer.commit(scans=kept | scans, refreshed_at=datetime.now(UTC))
+    kept = {root: scan for root, scan in before.scans.items() if root in settings.roots}
+    writer.commit(settings=settings, scans=kept | scans, refreshed_at=datetime.now(UTC))
 
     rejects = {reject for scan in scans.values() for reject in scan.rejects}
     return Summary(

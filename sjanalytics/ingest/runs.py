@@ -97,7 +97,7 @@ def _stage_files(folder: RunFolder, close: Unsealed) -> Iterator[tuple[str, Unse
         file = _load(folder, name)
         if file.digest != frame.digest:
             cause = f"its digest is not the one on line {line} of the close; restore the file from its source"
-            raise FormatError(file.path, cause, 2 + sum(len(lines) for _, _, lines in file.body))
+            raise FormatError(file.path, cause, len(file.lines))
         if not _is_same_run(file, close):
             raise FormatError(file.path, "it belongs to another run than the close that names it", 1)
         if file.header.stage in stages:

@@ -52,8 +52,8 @@ class ShardResult(NamedTuple):
 
 def warm_up() -> None:
     """Load in a new worker what `ingest_shard` needs, while the coordinator is still listing folders."""
-    for unneeded in ("numpy", "pandas"):  # pyarrow would import them, which doubles a worker's start
-        sys.modules.setdefault(unneeded, None)  # type: ignore[arg-type]
+    # pyarrow works without numpy. With it, it also loads pandas, and a worker takes twice as long to start.
+    sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
     import sjanalytics.ingest.flatten  # noqa: F401
 
 

@@ -2,9 +2,9 @@
 
 import struct
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import MAXYEAR, MINYEAR
 from functools import cache, partial
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from typing import Any
 
 import msgspec
@@ -16,8 +16,6 @@ from sjanalytics.sj.frames.base import Time, Trait
 
 Builder = Callable[[Sequence[Any]], pa.Array]
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 _TYPES = {
     "varchar": pa.string(),
     "json": pa.string(),
@@ -72,9 +70,10 @@ def _builder(field: Field, keep_text: bool) -> Builder:
         return lambda values: pa.Array.from_buffers(kind, len(values), [None, _packed("q", values)])
     if Trait.MILLIS in field.traits:  # asz writes 0 for a time that it does not know
         return lambda values: pa.array([ms * 1000 if ms else None for ms in values], kind)
-    if field.kind == "timestamptz":
-        convert = _loose_microseconds if Trait.RFC3339 in field.traits else _microseconds
-        return lambda values: pa.array([convert(time) if time else None for time in values], kind)
+    if Trait.RFC3339 in field.traits:
+        return lambda values: pa.array([_microseconds(text) if text else None for text in values], kind)
+    if field.kind == "timestamptz":  # four times as fast as handing Arrow the datetimes
+        return lambda values: pa.array([time and round(time.timestamp() * 1e6) for time in values], kind)
     if field.kind == "json":
         return lambda values: pa.array([None if v is None else msgspec.json.encode(v) for v in values], kind)
     return partial(pa.array, type=kind, from_pandas=False)
@@ -88,17 +87,23 @@ def _struct_builder(field: Field, kind: pa.DataType, keep_text: bool) -> Builder
     ]
     blank = field.declaration() if field.is_optional else None
 
-    def build(parts: Sequence[Any]) -> pa.Array:
-        validity = None
-        if field.is_optional and not all(parts):
-            if not any(parts):
-                return pa.nulls(len(parts), kind)
-            validity = pa.array([part is not None for part in parts], _TYPES["boolean"]).buffers()[1]
-            parts = [part or blank for part in parts]
+    def build_all(parts: Sequence[Any], validity: pa.Buffer | None = None) -> pa.Array:
         children = [build_member(get(parts)) for get, build_member in members]
         return pa.Array.from_buffers(kind, len(parts), [validity], children=children)
 
-    return build
+    def build_optional(parts: Sequence[Any]) -> pa.Array:
+        present = list(filter(None, parts))
+        if len(present) == len(parts):
+            return build_all(parts)
+        if not present:
+            return pa.nulls(len(parts), kind)
+        if len(present) < len(parts) // 2:  # few: build those, then spread them out
+            counter = count()
+            return build_all(present).take(pa.array([part and next(counter) for part in parts], pa.int32()))
+        is_present = pa.array([part is not None for part in parts], _TYPES["boolean"])
+        return build_all([part or blank for part in parts], is_present.buffers()[1])
+
+    return build_optional if field.is_optional else build_all
 
 
 def _list_builder(kind: pa.DataType, build_items: Builder) -> Builder:
@@ -120,12 +125,9 @@ def _packed(code: str, integers: Sequence[int]) -> pa.Buffer:
     return pa.py_buffer(struct.Struct(f"{len(integers)}{code}").pack(*integers))
 
 
-def _microseconds(time: datetime) -> int:
-    return (time - _EPOCH) // _MICROSECOND
-
-
-def _loose_microseconds(text: str) -> int | None:
+def _microseconds(text: str) -> int | None:
     try:
-        return _microseconds(msgspec.convert(text, Time))
+        time = msgspec.convert(text, Time)
     except msgspec.ValidationError:
         return None
+    return round(time.timestamp() * 1e6) if MINYEAR < time.year < MAXYEAR else None

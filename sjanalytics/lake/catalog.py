@@ -1,22 +1,25 @@
 """Keeps `sj.duckdb`, which gives any DuckDB client the lake's views and macros.
 
 The schema `stored` lists one commit's files, and the schema `main` holds everything else. Binding
-`main` is slow, so a commit copies the file and replaces only `stored`.
+`main` takes seconds, so it is done once, into a template that is the same for every lake. A commit
+copies the template and fills in `stored`.
 """
 
 import hashlib
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from sjanalytics import __version__
 from sjanalytics.errors import LakeError
 from sjanalytics.lake import definitions, disk
 from sjanalytics.lake.manifest import CATALOG, EMPTY, PRIVATE, Manifest
+from sjanalytics.shipped import shipped
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -28,61 +31,72 @@ _MOVED = "This lake was moved or copied. Run `sjanalytics refresh --lake DIR` on
 
 def bring_up_to_date(lake: Path, manifest: Manifest, staging: Path) -> None:
     """Replace `sj.duckdb` unless it already shows this commit, in this place, with this version's SQL."""
-    code = _digest([__version__, *(path.read_bytes() for path in definitions.files())])
-    state = _digest([lake.as_posix(), manifest.files, manifest.rejects, manifest.settings.timezone])
-    stamp = _read_stamp(lake)
-    if stamp == [code, state]:
-        return
+    state = _digest([_code(), lake.as_posix(), manifest.files, manifest.rejects, manifest.settings.timezone])
+    with suppress(OSError):
+        if (lake / CATALOG).exists() and (lake / _STAMP).read_bytes() == state.encode():
+            return
     fresh = staging / CATALOG
-    if stamp[:1] == [code]:
-        shutil.copyfile(lake / CATALOG, fresh)
-    _write(fresh, lake, manifest)
+    shutil.copyfile(template(lake, staging), fresh)
+    with _changing(fresh) as db:
+        _point(db, lake, manifest)
     disk.flush(fresh)
     with suppress(PermissionError):  # on Windows a client holds it; a later write will replace it
         os.replace(fresh, lake / CATALOG)
-        (lake / _STAMP).write_text(f"{code} {state} {_identity(lake)}")
+        (lake / _STAMP).write_text(state)
 
 
-def discard(lake: Path) -> None:
-    """Have the next catalog made from nothing, so that no byte of this one lives on in it."""
-    (lake / _STAMP).unlink(missing_ok=True)
+def template(lake: Path, staging: Path) -> Path:
+    """The catalog of an empty lake. It is kept in the user's cache folder, or failing that in the lake."""
+    import duckdb
+    from platformdirs import user_cache_path
+
+    name = f"catalog-{_digest([_code(), duckdb.__version__])[:16]}.duckdb"
+    shared, private = user_cache_path("sjanalytics") / name, lake / PRIVATE / name
+    if existing := next(filter(os.path.exists, (shared, private)), None):
+        return existing
+    with _changing(staging / name) as db:
+        db.execute("create schema stored")
+        _point(db, None, EMPTY)
+        _define(db)
+    try:
+        return _keep(staging / name, shared)
+    except OSError:
+        return _keep(staging / name, private)
 
 
-def _read_stamp(lake: Path) -> list[str]:
-    """The digests of the catalog's code and state, unless a client has changed the file since."""
-    with suppress(OSError, ValueError):
-        code, state, identity = (lake / _STAMP).read_text().split()
-        if identity == _identity(lake):
-            return [code, state]
-    return []
+def _keep(built: Path, place: Path) -> Path:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    partial = place.with_suffix(f".{built.parent.name}")
+    disk.write_flushed(partial, built.read_bytes())
+    os.replace(partial, place)
+    return place
 
 
-def _identity(lake: Path) -> str:
-    status = (lake / CATALOG).stat()
-    return f"{status.st_size}:{status.st_mtime_ns}"
+@cache
+def _code() -> str:
+    """Changes whenever the template would."""
+    package = Path(__file__).parents[1]
+    declarations = [*package.glob("sj/frames/*.py"), *package.glob("lake/*.py")]
+    return _digest([path.read_bytes() for path in sorted({*declarations, *shipped("sql").rglob("*.*")})])
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()
+    return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()
 
 
-def _write(path: Path, lake: Path, manifest: Manifest) -> None:
+@contextmanager
+def _changing(path: Path) -> Iterator["DuckDBPyConnection"]:
     import duckdb
 
     from sjanalytics.lake.relations import connect, literal
 
-    is_new = not path.exists()
     try:
         with connect() as db:
             db.execute(f"attach {literal(str(path))} as sj (storage_version '{_OLDEST_CLIENT}'); use sj; begin")
-            if is_new:
-                db.execute("create schema stored")
-                _point(db, None, EMPTY)
-                _define(db)
-            _point(db, lake, manifest)
+            yield db
             db.execute("commit; checkpoint sj")
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-        raise LakeError(f"The data is committed, but {lake / CATALOG} could not be written: {error}") from error
+        raise LakeError(f"The data is safe, but {CATALOG} could not be written: {error}") from error
 
 
 def _point(db: "DuckDBPyConnection", lake: Path | None, manifest: Manifest) -> None:

@@ -58,13 +58,9 @@ def words_in(sql: str) -> set[str]:
     return set(re.findall(r"\w+", sql.lower()))
 
 
-def files() -> list[Path]:
-    return sorted(shipped("sql").glob("*/*.sql"))
-
-
 @cache
 def definitions() -> dict[str, Definition]:
-    return {path.stem: _parse(path) for path in files()}
+    return {path.stem: _parse(path) for path in sorted(shipped("sql").glob("*/*.sql"))}
 
 
 def in_order(names: Iterable[str]) -> list[Definition]:

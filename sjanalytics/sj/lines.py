@@ -1,5 +1,6 @@
 """Turns one line of a stage file into a typed frame."""
 
+import codecs
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -10,23 +11,24 @@ import msgspec
 
 from sjanalytics.sj import frames as f
 
-MAX_LINE_BYTES = 16 * 2**20
 MAX_NESTING = 500
-DECODE_ERRORS = (ValueError, msgspec.DecodeError)
+DECODE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
 T = TypeVar("T")
 
-_TYPES: tuple[type[f.Frame], ...] = (
-    f.Header, f.Commit, f.Price, f.Cost, f.Input, f.Target, f.Goal, f.Achievement, f.Subtask, f.Label,
-    f.FindingFrame, f.Source, f.SourceText, f.Conclusion, f.Divergence, f.Rollback, f.Stage, f.Outcome,
-    f.Operation, f.GoalsText, f.LabelText, f.LabelGoal, f.Placement, f.Agreement,
+# A frame type's code is its index here, so that a file's types fit in a `bytes`. Zero is "not known yet".
+TYPES: tuple[Any, ...] = (
+    None, f.Header, f.Commit, f.PersonGoal, f.Goal, f.Price, f.Cost, f.Input, f.Target, f.Achievement,
+    f.Subtask, f.Label, f.FindingFrame, f.Source, f.SourceText, f.Conclusion, f.Divergence, f.Rollback,
+    f.Stage, f.Outcome, f.Operation, f.GoalsText, f.LabelText, f.LabelGoal, f.Placement, f.Agreement,
 )  # fmt: skip
-_TYPE_OF = {str(kind.__struct_config__.tag): kind for kind in _TYPES}
-TAG_OF = {kind: str(kind.__struct_config__.tag) for kind in (*_TYPES, f.PersonGoal)}
+TAG_OF = {kind: str(kind.__struct_config__.tag) for kind in TYPES if kind}
+CODE_OF = {tag: TYPES.index(kind) for kind, tag in TAG_OF.items()}  # `goal` is the judge's goal
 
-OPENING_BYTES = len('{"t":""') + max(map(len, _TYPE_OF))
+OPENING_BYTES = len('{"t":""') + max(map(len, CODE_OF))
 _OPENING = re.compile(rb'\{"t":"([a-z_]+)"')
 _DECLARED_DEPTH = 8
+_NULL = msgspec.Raw(b"null")
 _NOT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++')
 _PLAIN_WORDS = [
     (r"Invalid value (.*) - at `\$\.t`", r"a second frame type, \1"),
@@ -45,20 +47,18 @@ class _Tagged(msgspec.Struct):
 
 
 @lru_cache(maxsize=1024)
-def type_by_opening(opening: bytes) -> type[f.Frame] | None:
+def code_by_opening(opening: bytes) -> int:
     """The type that a line announces in its first bytes, as asz's lines do. Decoding confirms it."""
     match = _OPENING.match(opening)
-    return match and _TYPE_OF.get(match[1].decode())
+    return CODE_OF.get(match[1].decode(), 0) if match else 0
 
 
-def type_of(line: bytes) -> type[f.Frame]:
-    """The type of any line."""
-    if kind := type_by_opening(line[:OPENING_BYTES]):
-        return kind
+def code_of(line: bytes) -> int:
+    """The type of a line, wherever its tag stands."""
     tag = decoder(_Tagged)(line).t
-    if tag not in _TYPE_OF:
+    if tag not in CODE_OF:
         raise ValueError(f"unknown frame type {tag!r}")
-    return _TYPE_OF[tag]
+    return CODE_OF[tag]
 
 
 @cache
@@ -67,20 +67,26 @@ def decoder(kind: type[T]) -> Callable[[bytes], T]:
     decode = msgspec.json.Decoder(kind).decode
 
     def decode_line(line: bytes) -> T:
-        if len(line) > 2 * MAX_NESTING:
-            _check_limits(line)
+        if len(line) > MAX_NESTING:
+            _check_nesting(line)
+        if not line.isascii():
+            line.decode()  # msgspec does not check the text that it passes over
         try:
             return decode(line)
-        except msgspec.ValidationError:
-            if b"null" not in line:
+        except msgspec.ValidationError as error:
+            if "got `null`" not in str(error):
                 raise
-            return decode(msgspec.json.encode(_without_nulls(msgspec.json.decode(line))))
+        return decode(_without_nulls(line))
 
     return decode_line
 
 
 def explain(error: Exception, line: bytes) -> str:
     """Say in the format's terms why a line did not decode."""
+    if line.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "the line starts with a byte order mark, so an editor saved the file; copy it again"
+    if isinstance(error, UnicodeDecodeError):
+        return "the line is not UTF-8 text"
     message = str(error)
     if len(message) > 240:
         message = f"{message[:120]}...{message[-80:]}"
@@ -91,14 +97,10 @@ def explain(error: Exception, line: bytes) -> str:
         return f"the line is not a frame ({message})"
     if not isinstance(error, msgspec.DecodeError):
         return message
-    if line.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
-        return "the line starts with a byte order mark. An editor saved the file; copy it again"
     return f"the line is not valid JSON ({message})" if line.strip() else "the line is blank"
 
 
-def _check_limits(line: bytes) -> None:
-    if len(line) > MAX_LINE_BYTES + 1:
-        raise ValueError(f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+def _check_nesting(line: bytes) -> None:
     if line.count(b"{") + line.count(b"[") <= MAX_NESTING:
         return
     brackets = _NOT_BRACKETS.sub(b"", line)
@@ -107,14 +109,19 @@ def _check_limits(line: bytes) -> None:
         raise ValueError(f"the JSON is nested deeper than the limit of {MAX_NESTING} levels")
 
 
-def _without_nulls(value: Any, levels: int = _DECLARED_DEPTH) -> Any:
+def _without_nulls(value: bytes, levels: int = _DECLARED_DEPTH) -> bytes:
     """Read `null` as absent, as asz does. A tool's free-form `arguments` keep theirs."""
-    if levels and isinstance(value, list):
-        return [_without_nulls(item, levels - 1) for item in value if item is not None]
-    if levels and isinstance(value, dict):
-        return {
-            key: item if key == "arguments" else _without_nulls(item, levels - 1)
-            for key, item in value.items()
-            if item is not None
-        }
-    return value
+    opener = value.lstrip()[:1]
+    if not levels or opener not in (b"{", b"[") or b"null" not in value:
+        return value
+
+    def cleaned(raw: msgspec.Raw) -> msgspec.Raw:
+        return msgspec.Raw(_without_nulls(bytes(raw), levels - 1))
+
+    if opener == b"[":
+        items = msgspec.json.decode(value, type=list[msgspec.Raw])
+        return msgspec.json.encode([cleaned(item) for item in items if item != _NULL])
+    members = msgspec.json.decode(value, type=dict[str, msgspec.Raw]).items()
+    return msgspec.json.encode(
+        {key: item if key == "arguments" else cleaned(item) for key, item in members if item != _NULL}
+    )

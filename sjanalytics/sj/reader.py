@@ -7,22 +7,36 @@ but saves up the lines of many files by type, because like lines decode faster t
 
 import os
 from collections.abc import Iterator
+from datetime import MAXYEAR, MINYEAR
 from hashlib import sha256
 from io import BytesIO
-from itertools import groupby
+from itertools import count, repeat
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from sjanalytics.errors import FormatError
 from sjanalytics.sj.files import check_size, read_bytes
 from sjanalytics.sj.frames import Commit, Frame, Goal, Header, PersonGoal
-from sjanalytics.sj.lines import DECODE_ERRORS, OPENING_BYTES, TAG_OF, decoder, explain, type_by_opening, type_of
+from sjanalytics.sj.lines import (
+    DECODE_ERRORS,
+    OPENING_BYTES,
+    TAG_OF,
+    TYPES,
+    code_by_opening,
+    code_of,
+    decoder,
+    explain,
+)
+
+MAX_LINES = 1_000_000
+MAX_LINE_BYTES = 16 * 2**20
 
 F = TypeVar("F")
-Stretch = tuple[type[Frame], int, list[bytes]]  # lines of one type, and the number of the first
 
+_HEADER, _COMMIT = TYPES.index(Header), TYPES.index(Commit)
+_JUDGE_GOAL, _PERSON_GOAL = bytes([TYPES.index(Goal)]), bytes([TYPES.index(PersonGoal)])
 _opening = itemgetter(slice(OPENING_BYTES))
 
 
@@ -39,20 +53,25 @@ class StageFile(msgspec.Struct, frozen=True):
 
 
 class Unsealed(msgspec.Struct, frozen=True, gc=False):
-    """A file whose seal holds, but whose body lines are still to be decoded."""
+    """A file whose seal holds. `lines` are all its lines, not yet decoded, and `codes` their types."""
 
     path: str
     size: int
     header: Header
-    body: list[Stretch]
+    codes: bytes
+    lines: list[bytes]
     digest: str
 
-    def numbered(self, only: type[F]) -> list[tuple[int, F]]:
+    def numbered(self, kind: type[F]) -> Iterator[tuple[int, F]]:
         """The frames of one type, decoded, each after its line number."""
-        return _decode_body(self.path, [stretch for stretch in self.body if issubclass(stretch[0], only)])
+        code, number = TYPES.index(kind), 0
+        while number := self.codes.find(code, number) + 1:
+            yield number, _decode(self.path, number, self.lines[number - 1], kind)
 
     def decoded(self) -> StageFile:
-        return StageFile(self.header, [frame for _, frame in self.numbered(Frame)], self.digest)
+        kinds = map(TYPES.__getitem__, self.codes[1:-1])
+        frames = map(_decode, repeat(self.path), count(2), self.lines[1:-1], kinds)
+        return StageFile(self.header, list(frames), self.digest)
 
 
 def read(path: str | os.PathLike[str]) -> StageFile:
@@ -68,68 +87,62 @@ def parse(data: bytes, path: str = "<bytes>") -> StageFile:
 
 def unseal(data: bytes, path: str) -> Unsealed:
     """Check all of a file but the insides of its body lines."""
-    check_size(path, len(data))
-    _check_text(data, path)
-    lines = BytesIO(data)
-    first = lines.readline()
-    if _type(path, 1, first) is not Header:
+    lines = _split(data, path)
+    codes = bytes(map(code_by_opening, map(_opening, lines)))
+    if 0 in codes:
+        codes = _filled_in(codes, lines, path)
+    if codes[0] != _HEADER:
         raise FormatError(path, "the first line is not a header", 1)
-    header = _decode(path, 1, first, Header)
+    header = _header(path, lines[0])
+    if (second := codes.find(_HEADER, 1)) > 0:
+        raise FormatError(path, "a second header", second + 1)
+    if (end := codes.find(_COMMIT) + 1) == 0:
+        raise FormatError(path, "there is no commit line, so the file is cut short; copy it again", len(lines) + 1)
+    if end < len(lines):
+        raise FormatError(path, "a line follows the commit", end + 1)
+    commit = _decode(path, end, lines[-1], Commit)
 
-    body: list[Stretch] = []
-    stretches = _stretches(path, lines)
-    for kind, number, stretch in stretches:
-        if kind is Commit:
-            break
-        if kind is Header:
-            raise FormatError(path, "a second header", number)
-        body.append((PersonGoal if kind is Goal and header.stage == "regroup" else kind, number, stretch))
-    else:
-        raise FormatError(path, "there is no commit line, so the file is cut short; copy it again", data.count(b"\n") + 1)
-
-    commit = _decode(path, number, stretch[0], Commit)
-    if len(stretch) > 1 or _has_more(stretches):
-        raise FormatError(path, "a line follows the commit", number + 1)
-    if cause := _broken_seal(data, stretch[0], commit, body):
-        _decode_body(path, body)  # a broken line says more than a broken seal
-        raise FormatError(path, cause, number)
-    return Unsealed(path, len(data), header, body, commit.digest)
+    in_context = codes.replace(_JUDGE_GOAL, _PERSON_GOAL) if header.stage == "regroup" else codes
+    file = Unsealed(path, len(data), header, in_context, lines, commit.digest)
+    if cause := _broken_seal(data, lines[-1], commit, codes):
+        file.decoded()  # a broken line says more than a broken seal
+        raise FormatError(path, cause, end)
+    return file
 
 
-def _stretches(path: str, lines: Iterator[bytes]) -> Iterator[Stretch]:
-    number = 2
-    for opening, alike in groupby(lines, _opening):
-        if kind := type_by_opening(opening):
-            stretch = list(alike)
-            yield kind, number, stretch
-            number += len(stretch)
-        else:
-            for line in alike:
-                yield _type(path, number, line), number, [line]
-                number += 1
-
-
-def _has_more(stretches: Iterator[Stretch]) -> bool:
-    try:
-        return next(stretches, None) is not None
-    except FormatError:
-        return True
-
-
-def _check_text(data: bytes, path: str) -> None:
+def _split(data: bytes, path: str) -> list[bytes]:
     if not data:
         raise FormatError(path, "the file is empty", 1)
-    try:
-        data.isascii() or data.decode()
-    except UnicodeDecodeError as error:
-        raise FormatError(path, "the line is not UTF-8 text", data.count(b"\n", 0, error.start) + 1) from None
+    if len(data) <= MAX_LINES:
+        return BytesIO(data).readlines()
+    check_size(path, len(data))
+    if data.count(b"\n") > MAX_LINES:
+        raise FormatError(path, f"the file has more than the limit of {MAX_LINES:,} lines")
+    lines = BytesIO(data).readlines()
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_BYTES + len(b"\n"):
+            raise FormatError(path, f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB", number)
+    return lines
 
 
-def _type(path: str, number: int, line: bytes) -> type[Frame]:
-    try:
-        return type_of(line)
-    except DECODE_ERRORS as error:
-        raise FormatError(path, explain(error, line), number) from None
+def _filled_in(announced: bytes, lines: list[bytes], path: str) -> bytes:
+    """Find the types of the lines, up to the commit, that do not open as asz's do."""
+    codes = bytearray(announced)
+    for index, line in enumerate(lines):
+        try:
+            codes[index] = codes[index] or code_of(line)
+        except DECODE_ERRORS as error:
+            raise FormatError(path, explain(error, line), index + 1) from None
+        if codes[index] == _COMMIT:
+            break
+    return bytes(codes)
+
+
+def _header(path: str, line: bytes) -> Header:
+    header = _decode(path, 1, line, Header)
+    if not (MINYEAR < header.started.year < MAXYEAR and MINYEAR < header.finished.year < MAXYEAR):
+        raise FormatError(path, "`started` or `finished` lies in the calendar's first or last year", 1)
+    return header
 
 
 def _decode(path: str, number: int, line: bytes, kind: type[F]) -> F:
@@ -139,24 +152,14 @@ def _decode(path: str, number: int, line: bytes, kind: type[F]) -> F:
         raise FormatError(path, explain(error, line), number) from None
 
 
-def _decode_body(path: str, body: list[Stretch]) -> list[tuple[int, Any]]:
-    return [
-        (number, _decode(path, number, line, kind))
-        for kind, first, lines in body
-        for number, line in enumerate(lines, first)
-    ]
-
-
-def _broken_seal(data: bytes, commit_line: bytes, commit: Commit, body: list[Stretch]) -> str | None:
+def _broken_seal(data: bytes, commit_line: bytes, commit: Commit, codes: bytes) -> str | None:
     if not commit_line.endswith(b"\n"):
         return "the last line has no newline, so the file was cut or edited; copy it again"
     if sha256(memoryview(data)[: -len(commit_line)]).hexdigest() != commit.digest:
         if commit_line.endswith(b"\r\n"):
             return "the digest does not match because the line ends became CRLF; copy the file in binary mode"
         return "the digest does not match the lines above it; restore the file from its source"
-    counts: dict[str, int] = {}
-    for kind, _, lines in body:
-        counts[TAG_OF[kind]] = counts.get(TAG_OF[kind], 0) + len(lines)
+    counts = {TAG_OF[TYPES[code]]: codes.count(code) for code in set(codes[1:-1])}
     if commit.counts != counts:
         return f"the commit's counts {str(commit.counts)[:200]} do not match the frames {counts}"
     return None
