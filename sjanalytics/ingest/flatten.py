@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from sjanalytics.ingest.runs import Entry
 from sjanalytics.lake import parquet
-from sjanalytics.lake.arrow import flattened, schema_of, to_structs
+from sjanalytics.lake.arrow import Columns, Integers, schema_of
 from sjanalytics.lake.commit import Staged
 from sjanalytics.lake.fields import fields_of
 from sjanalytics.lake.manifest import month_of
@@ -22,7 +22,7 @@ from sjanalytics.sj import frames
 from sjanalytics.sj.lines import DECODE_ERRORS, TYPES, decoder
 from sjanalytics.sj.quick import quick_decoder
 
-_BATCH_BYTES = 6 * 2**20  # of JSON: so little that the frames of one type stay in the processor's cache
+_BATCH_BYTES = 6 * 2**20  # of JSON: larger batches are no faster
 _UNWRITTEN_BYTES = 320 * 2**20  # of JSON: as much as memory allows, since small files are slow
 
 _TABLE_ROW: dict[type, type] = {
@@ -50,7 +50,7 @@ class _Month:
         self._codes = bytearray()  # for each line that is not yet decoded
         self._lines: list[Any] = []  # a header, being decoded already, stands here as a frame
         self._batched_bytes = 0
-        self._chunks: dict[type, list[tuple[pa.Array, pa.Array]]] = defaultdict(list)
+        self._tables: dict[type, tuple[Columns, Integers]] = {}
 
     def add(self, entry: Entry) -> None:
         key, judged_at = entry.key, entry.head.header.finished
@@ -84,18 +84,18 @@ class _Month:
 
     def write(self, staging: Path, month: str) -> list[Staged]:
         names = [field.name for field in fields_of(Origin)]
-        origins = dict(zip(names, flattened(to_structs(Origin, self._origins)), strict=True))
+        origins = dict(zip(names, Columns(Origin).extend(self._origins).finish(), strict=True))
         ends = pa.array(self._ends, pa.int32())
         file_of_place = pa.ListArray.from_arrays(ends, pa.nulls(self._ends[-1])).value_parent_indices()
         is_kept = pa.array([self._refused.isdisjoint((key, key[:16])) for key in self._keys])
         staged = []
         for table in FRAME_TABLES:
-            if chunks := self._chunks.pop(table.row, None):
-                structs, places = map(pa.chunked_array, zip(*chunks, strict=True))
+            if table.row in self._tables:
+                columns, places = (collected.finish() for collected in self._tables.pop(table.row))
                 files = file_of_place.take(places)
                 lines = pc.add(pc.subtract(places, ends.take(files)), 1)
                 leading = [lines if name == "line" else origins[name].take(files) for name in table.origin]
-                rows = pa.table([*leading, *flattened(structs)], schema=schema_of(table))
+                rows = pa.table([*leading, *columns], schema=schema_of(table))
                 if (kept := rows.filter(is_kept.take(files)) if self._refused else rows).num_rows:
                     staged.append(parquet.stage(staging, table, month, [kept]))
         return staged
@@ -115,8 +115,11 @@ class _Month:
     def _convert(self, declaration: type, rows: _Rows) -> None:
         items = list(map(self._sourced, *rows)) if declaration is frames.Finding else rows.items
         if items:
-            structs = to_structs(declaration, items, self._keep_text)
-            self._chunks[declaration].append((structs, pa.array(rows.places, pa.int64())))
+            if declaration not in self._tables:
+                self._tables[declaration] = Columns(declaration, self._keep_text), Integers()
+            columns, places = self._tables[declaration]
+            columns.extend(items)
+            places.extend(rows.places)
 
     def _sourced(self, finding: frames.Finding, place: int) -> frames.Finding:
         if finding.source:

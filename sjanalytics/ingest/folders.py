@@ -25,7 +25,9 @@ class RunFolder:
 
     @classmethod
     def holding(cls, path: str, names: list[str]) -> "RunFolder":
-        return cls(path, sorted(filter(_CLOSE.fullmatch, names)), sorted(filter(_REGROUP.fullmatch, names)))
+        closes = [name for name in names if "-close-" in name and _CLOSE.fullmatch(name)]
+        regroups = [name for name in names if "-regroup-" in name and _REGROUP.fullmatch(name)]
+        return cls(path, sorted(closes), sorted(regroups))
 
     def path_of(self, name: str) -> str:
         return f"{self.path}{os.sep}{name}"
@@ -76,6 +78,8 @@ def find_runs(root: str, warnings: list[str]) -> Iterator[RunFolder]:
         if (runs := names_in(judgments)) is not None and all(map(_is_run_name, runs)):
             yield from runs_in(judgments, runs)
             continue
+        if folder != root and not _is_new_ground(folder, followed):
+            continue
         names = names_in(folder) or []
         if any(map(_STAGE_FILE.fullmatch, names)) or _RUN_FOLDER.fullmatch(os.path.basename(folder)):
             yield RunFolder.holding(folder, names)
@@ -84,10 +88,7 @@ def find_runs(root: str, warnings: list[str]) -> Iterator[RunFolder]:
             names = ["judgments"]
         elif folder != root and "streams" in names:  # a session that nobody has judged
             continue
-        for name in sorted(names, reverse=True):
-            child = f"{folder}{os.sep}{name}"
-            if not _is_passed_over(name) and _is_new_ground(child, followed):
-                folders.append(child)
+        folders += [f"{folder}{os.sep}{name}" for name in sorted(names, reverse=True) if not _is_passed_over(name)]
 
 
 def _is_run_name(name: str) -> bool:

@@ -29,7 +29,7 @@ class Settled:
         self._saved = len(self._fingerprints)
 
     def __contains__(self, path: str) -> bool:
-        return _fingerprint(path) in self._fingerprints
+        return bool(self._fingerprints) and _fingerprint(path) in self._fingerprints
 
     def add(self, path: str) -> None:
         self._fingerprints.add(_fingerprint(path))

@@ -1,20 +1,22 @@
-"""Turns declared rows into Arrow, a column at a time."""
+"""Turns declared rows into Arrow.
+
+A declaration becomes a tree of columns. Rows are added in batches, and no Python object is kept.
+"""
 
 import struct
 from collections.abc import Callable, Sequence
 from datetime import MAXYEAR, MINYEAR
-from functools import cache, partial
-from itertools import accumulate, chain, count
-from typing import Any
+from functools import cache
+from itertools import chain
+from typing import Any, Protocol
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sjanalytics.lake.fields import Field, fields_of
 from sjanalytics.lake.tables import Table
 from sjanalytics.sj.frames.base import Time, Trait
-
-Builder = Callable[[Sequence[Any]], pa.Array]
 
 _TYPES = {
     "varchar": pa.string(),
@@ -27,22 +29,162 @@ _TYPES = {
 }
 
 
+class _Column(Protocol):
+    def extend(self, values: Sequence[Any]) -> None: ...
+
+    def finish(self) -> pa.Array: ...
+
+
+class Columns:
+    """Collects rows of one declaration. Without `keep_text`, free text becomes null."""
+
+    def __init__(self, declaration: type[msgspec.Struct], keep_text: bool = True) -> None:
+        self._rows = _Structs(Field("row", "struct", children=fields_of(declaration), declaration=declaration), keep_text)
+
+    def extend(self, rows: Sequence[Any]) -> "Columns":
+        self._rows.extend(rows)
+        return self
+
+    def finish(self) -> list[pa.Array]:
+        """The flat columns."""
+        return _flattened(self._rows.finish())
+
+
+class Integers:
+    """Integers that cannot be null, packed three times as fast as `pa.array` would."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+
+    def extend(self, values: Sequence[int]) -> None:
+        self._bytes += struct.Struct(f"{len(values)}q").pack(*values)
+
+    def finish(self) -> pa.Array:
+        return pa.Array.from_buffers(pa.int64(), len(self._bytes) // 8, [None, pa.py_buffer(self._bytes)])
+
+
+class _Flags:
+    def __init__(self) -> None:
+        self.bytes = bytearray()
+
+    def extend(self, values: Sequence[bool]) -> None:
+        self.bytes += bytes(values)
+
+    def finish(self) -> pa.Array:
+        return pa.Array.from_buffers(pa.uint8(), len(self.bytes), [None, pa.py_buffer(self.bytes)]).cast(pa.bool_())
+
+
+class _Values:
+    """Any other scalars, after `prepare`. A stretch of nulls costs nothing until it ends."""
+
+    def __init__(self, kind: pa.DataType, prepare: Callable[[Sequence[Any]], Sequence[Any]] | None) -> None:
+        self._kind, self._prepare = kind, prepare
+        self._chunks: list[pa.Array] = []
+        self._nulls = 0
+
+    def extend(self, values: Sequence[Any]) -> None:
+        values = self._prepare(values) if self._prepare else values
+        if values[0] is None and values[-1] is None and values.count(None) == len(values):
+            self._nulls += len(values)
+            return
+        if self._nulls:
+            self._end_nulls()
+        self._chunks.append(pa.array(values, self._kind, from_pandas=False))
+
+    def finish(self) -> pa.Array:
+        self._end_nulls()
+        return pa.concat_arrays([self._chunks.pop(0) for _ in range(len(self._chunks))])
+
+    def _end_nulls(self) -> None:
+        self._chunks.append(pa.nulls(self._nulls, self._kind))
+        self._nulls = 0
+
+
+class _Lists:
+    def __init__(self, field: Field, keep_text: bool) -> None:
+        self._kind = _arrow_type(field)
+        self._items = _column(field.children[0], keep_text)
+        self._lengths = Integers()
+        self._lengths.extend([0])
+
+    def extend(self, values: Sequence[Any]) -> None:
+        self._lengths.extend(list(map(len, values)))
+        if items := list(chain.from_iterable(values)):
+            self._items.extend(items)
+
+    def finish(self) -> pa.Array:
+        offsets = pc.cumulative_sum(self._lengths.finish()).cast(pa.int32())
+        return pa.ListArray.from_arrays(offsets, self._items.finish(), self._kind)
+
+
+class _Structs:
+    """Members are collected for the structs that are present, and spread out at the end."""
+
+    def __init__(self, field: Field, keep_text: bool) -> None:
+        self._kind, self._is_optional = _arrow_type(field), field.is_optional
+        self._members = [(_getter(field.declaration, child.attribute), _column(child, keep_text)) for child in field.children]
+        self._is_present = _Flags()
+
+    def extend(self, values: Sequence[Any]) -> None:
+        if self._is_optional:
+            present = list(filter(None, values))
+            is_full = len(present) == len(values)
+            self._is_present.bytes += b"\1" * len(values) if is_full else bytes([v is not None for v in values])
+            values = present
+        for get, column in self._members if values else ():
+            column.extend(get(values))
+
+    def finish(self) -> pa.Array:
+        structs = pa.StructArray.from_arrays([column.finish() for _, column in self._members], type=self._kind)
+        if 0 not in self._is_present.bytes:
+            return structs
+        is_present = self._is_present.finish()
+        positions = pc.cumulative_sum(is_present.cast(pa.int32()), start=pa.scalar(-1, pa.int32()))
+        return structs.take(pc.if_else(is_present, positions, pa.scalar(None, pa.int32())))
+
+
 @cache
 def schema_of(table: Table) -> pa.Schema:
     """The one schema that every file of a table has."""
     return pa.schema((column.name, _arrow_type(column)) for column in table.columns)
 
 
-def to_structs(declaration: type[msgspec.Struct], rows: Sequence[Any], keep_text: bool = True) -> pa.Array:
-    """Rows of one declaration as an array of structs."""
-    return _row_builder(declaration, keep_text)(rows)
+def _column(field: Field, keep_text: bool) -> _Column:
+    if Trait.TEXT in field.traits and not keep_text:
+        return _Values(_arrow_type(field), lambda values: [None] * len(values))
+    if field.kind == "struct":
+        return _Structs(field, keep_text)
+    if field.kind == "list":
+        return _Lists(field, keep_text)
+    if field.kind in ("bigint", "boolean") and not field.is_optional:
+        return Integers() if field.kind == "bigint" else _Flags()
+    return _Values(_TYPES[field.kind], _preparation(field))
 
 
-def flattened(array: pa.Array) -> list[pa.Array]:
-    """An array of structs as flat columns."""
-    if not pa.types.is_struct(array.type):
-        return [array]
-    return [column for member in array.flatten() for column in flattened(member)]
+def _preparation(field: Field) -> Callable[[Sequence[Any]], Sequence[Any]] | None:
+    if Trait.MILLIS in field.traits:  # asz writes 0 for a time that it does not know
+        return lambda values: [ms * 1000 if ms else None for ms in values]
+    if Trait.RFC3339 in field.traits:
+        return lambda values: [_microseconds(text) if text else None for text in values]
+    if field.kind == "timestamptz":
+        return lambda values: [time and round(time.timestamp() * 1e6) for time in values]
+    if field.kind == "json":
+        return lambda values: [None if value is None else msgspec.json.encode(value) for value in values]
+    return None
+
+
+def _microseconds(text: str) -> int | None:
+    try:
+        time = msgspec.convert(text, Time)
+    except msgspec.ValidationError:
+        return None
+    return round(time.timestamp() * 1e6) if MINYEAR < time.year < MAXYEAR else None
+
+
+@cache
+def _getter(_owner: type, attribute: str) -> Any:
+    """A compiled comprehension reads a slot in half the time that `attrgetter` takes, if it sees one type."""
+    return eval(f"lambda parts: [part.{attribute} for part in parts]")
 
 
 def _arrow_type(field: Field) -> pa.DataType:
@@ -53,81 +195,7 @@ def _arrow_type(field: Field) -> pa.DataType:
     return _TYPES[field.kind]
 
 
-@cache
-def _row_builder(declaration: type[msgspec.Struct], keep_text: bool) -> Builder:
-    return _builder(Field("row", "struct", children=fields_of(declaration), declaration=declaration), keep_text)
-
-
-def _builder(field: Field, keep_text: bool) -> Builder:
-    kind = _arrow_type(field)
-    if Trait.TEXT in field.traits and not keep_text:
-        return lambda values: pa.nulls(len(values), kind)
-    if field.kind == "struct":
-        return _struct_builder(field, kind, keep_text)
-    if field.kind == "list":
-        return _list_builder(kind, _builder(field.children[0], keep_text))
-    if field.kind == "bigint" and not field.is_optional:
-        return lambda values: pa.Array.from_buffers(kind, len(values), [None, _packed("q", values)])
-    if Trait.MILLIS in field.traits:  # asz writes 0 for a time that it does not know
-        return lambda values: pa.array([ms * 1000 if ms else None for ms in values], kind)
-    if Trait.RFC3339 in field.traits:
-        return lambda values: pa.array([_microseconds(text) if text else None for text in values], kind)
-    if field.kind == "timestamptz":  # four times as fast as handing Arrow the datetimes
-        return lambda values: pa.array([time and round(time.timestamp() * 1e6) for time in values], kind)
-    if field.kind == "json":
-        return lambda values: pa.array([None if v is None else msgspec.json.encode(v) for v in values], kind)
-    return partial(pa.array, type=kind, from_pandas=False)
-
-
-def _struct_builder(field: Field, kind: pa.DataType, keep_text: bool) -> Builder:
-    # A compiled comprehension reads a slot in half the time that `attrgetter` takes.
-    members = [
-        (eval(f"lambda parts: [part.{child.attribute} for part in parts]"), _builder(child, keep_text))
-        for child in field.children
-    ]
-    blank = field.declaration() if field.is_optional else None
-
-    def build_all(parts: Sequence[Any], validity: pa.Buffer | None = None) -> pa.Array:
-        children = [build_member(get(parts)) for get, build_member in members]
-        return pa.Array.from_buffers(kind, len(parts), [validity], children=children)
-
-    def build_optional(parts: Sequence[Any]) -> pa.Array:
-        present = list(filter(None, parts))
-        if len(present) == len(parts):
-            return build_all(parts)
-        if not present:
-            return pa.nulls(len(parts), kind)
-        if len(present) < len(parts) // 2:  # few: build those, then spread them out
-            counter = count()
-            return build_all(present).take(pa.array([part and next(counter) for part in parts], pa.int32()))
-        is_present = pa.array([part is not None for part in parts], _TYPES["boolean"])
-        return build_all([part or blank for part in parts], is_present.buffers()[1])
-
-    return build_optional if field.is_optional else build_all
-
-
-def _list_builder(kind: pa.DataType, build_items: Builder) -> Builder:
-    no_items = pa.nulls(0, kind.value_type)
-
-    def build(lists: Sequence[Any]) -> pa.Array:
-        if any(lists):
-            offsets = _packed("i", list(accumulate(map(len, lists), initial=0)))
-            items = build_items(list(chain.from_iterable(lists)))
-        else:
-            offsets, items = pa.py_buffer(bytes(4 * len(lists) + 4)), no_items
-        return pa.Array.from_buffers(kind, len(lists), [None, offsets], children=[items])
-
-    return build
-
-
-def _packed(code: str, integers: Sequence[int]) -> pa.Buffer:
-    """Three times as fast as `pa.array`, for integers that cannot be null."""
-    return pa.py_buffer(struct.Struct(f"{len(integers)}{code}").pack(*integers))
-
-
-def _microseconds(text: str) -> int | None:
-    try:
-        time = msgspec.convert(text, Time)
-    except msgspec.ValidationError:
-        return None
-    return round(time.timestamp() * 1e6) if MINYEAR < time.year < MAXYEAR else None
+def _flattened(array: pa.Array) -> list[pa.Array]:
+    if not pa.types.is_struct(array.type):
+        return [array]
+    return [column for member in array.flatten() for column in _flattened(member)]

@@ -27,7 +27,7 @@ PENDING = f"{PRIVATE}/pending-manifest.json"
 
 
 class Staged(NamedTuple):
-    """A file that waits in staging. `first_commit` is set when it stands in for older files."""
+    """A file that waits in staging, already flushed. `first_commit` is set when it stands in for older files."""
 
     path: str
     partition: str
@@ -76,18 +76,17 @@ class Writer:
             self._delete_replaced()
 
     def _publish(self, new: Manifest, moves: dict[str, DataFile]) -> None:
-        for path in moves:
-            disk.flush(Path(path))
         disk.write_flushed(self.staging / MANIFEST, msgspec.json.encode(new))
         if moves:
             os.replace(self.staging / MANIFEST, self.lake / PENDING)
             disk.flush(self.lake / PRIVATE)
         partitions = {self.lake / file.partition for file in moves.values()}
-        for partition in partitions:
+        made = partitions - {self.lake / name for name in {file.partition for file in self.manifest.files}}
+        for partition in made:
             partition.mkdir(parents=True, exist_ok=True)
         for path, file in moves.items():
             os.replace(path, self.lake / file.path)
-        for folder in {*partitions, *(parent for p in partitions for parent in p.parents[:2])}:
+        for folder in {*partitions, *(parent for new_one in made for parent in new_one.parents[:2])}:
             disk.flush(folder)
         os.replace(self.lake / PENDING if moves else self.staging / MANIFEST, self.lake / MANIFEST)
         self.manifest = new

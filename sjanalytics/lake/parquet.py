@@ -11,7 +11,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sjanalytics.lake.arrow import flattened, schema_of, to_structs
+from sjanalytics.lake import disk
+from sjanalytics.lake.arrow import Columns, schema_of
 from sjanalytics.lake.commit import Staged
 from sjanalytics.lake.fields import Field
 from sjanalytics.lake.manifest import month_of
@@ -27,6 +28,7 @@ def stage(staging: Path, table: Table, month: str, row_groups: Iterable[pa.Table
         for row_group in row_groups:
             writer.write_table(row_group)
             rows += row_group.num_rows
+    disk.flush(path)
     return Staged(str(path), f"{table.name}/month={month}", rows, path.stat().st_size, digest_of(path))
 
 
@@ -36,7 +38,7 @@ def stage_rows(staging: Path, table: Table, rows: Sequence[Any]) -> list[Staged]
     for row in rows:
         months[month_of(getattr(row, table.time))].append(row)
     return [
-        stage(staging, table, month, [pa.table(flattened(to_structs(table.row, group)), schema=schema_of(table))])
+        stage(staging, table, month, [pa.table(Columns(table.row).extend(group).finish(), schema=schema_of(table))])
         for month, group in months.items()
     ]
 
