@@ -9,12 +9,23 @@ from sjanalytics.text import counted, inert
 @click.command()
 @click.argument("roots", nargs=-1, metavar="[ROOT]...")
 @lake_option
-@click.option("--source", metavar="NAME", help="What to call these roots in splits. Default: each folder's name.")
-@click.option("--timezone", metavar="ZONE", help="The zone in which days and weeks are cut. At first it is UTC.")
-@click.option("--drop-root", "drop_roots", multiple=True, metavar="ROOT", help="Stop reading a root. Its rows stay.")
+@click.option(
+    "--source", metavar="NAME", help="What to call these roots in splits. Default: each folder's name."
+)
+@click.option(
+    "--timezone", metavar="ZONE", help="The zone in which days and weeks are cut. At first it is UTC."
+)
+@click.option(
+    "--drop-root", "drop_roots", multiple=True, metavar="ROOT", help="Stop reading a root. Its rows stay."
+)
 @json_option
 def refresh(
-    roots: tuple[str, ...], lake: str | None, source: str | None, timezone: str | None, drop_roots: tuple[str, ...], as_json: bool
+    roots: tuple[str, ...],
+    lake: str | None,
+    source: str | None,
+    timezone: str | None,
+    drop_roots: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Verify new runs and add them to the lake.
 

@@ -39,7 +39,9 @@ def prints_frame(command: Callable[..., Any]) -> Command:
         type=click.Choice(["table", "csv", "json", "parquet"], case_sensitive=False),
         help="Default: by the ending of --output, else table.",
     )
-    @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+    @click.option(
+        "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
+    )
     @functools.wraps(command)
     def printing(style: str | None, output: Path | None, **arguments: Any) -> None:
         from sjanalytics.cli.output import emit

@@ -16,6 +16,7 @@ from sjanalytics.text import inert
 
 TABLE_ROWS = 200
 CELL_WIDTH = 100
+_DAYS_OF_THE_CALENDAR = (-719_161, 2_932_895)  # since 1970
 
 _json = msgspec.json.Encoder(decimal_format="number")
 
@@ -27,6 +28,11 @@ def emit(frame: pl.DataFrame, style: str | None = None, output: Path | None = No
     style = style or (ending if ending in writers else "table")
     if style == "parquet" and output is None and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal. Add --output FILE.")
+    for column in frame.select(cs.date() | cs.datetime()) if style != "parquet" else ():
+        if not column.cast(pl.Date).to_physical().is_between(*_DAYS_OF_THE_CALENDAR).all():
+            raise UsageError(
+                f"The column {column.name} has a time outside the years 1 to 9999. Cast it to varchar."
+            )
     data = writers[style](frame)
     if output:
         output.write_bytes(data)
@@ -77,9 +83,14 @@ def _cell(value: Any) -> str:
 
 def _csv(frame: pl.DataFrame) -> bytes:
     """Nested values become JSON. Text that a spreadsheet would run gets an apostrophe in front."""
-    nested = frame.select(cs.nested() | cs.binary() | cs.duration())
+    frame = frame.with_columns(cs.duration().dt.to_string())
+    nested = frame.select(cs.nested() | cs.binary())
     frame = frame.with_columns(
-        pl.Series(column.name, [None if v is None else _json.encode(v).decode() for v in column.to_list()], pl.String)
+        pl.Series(
+            column.name,
+            [None if v is None else _json.encode(v).decode() for v in column.to_list()],
+            pl.String,
+        )
         for column in nested
     )
     text = (cs.string() | cs.categorical() | cs.enum()).cast(pl.String)

@@ -1,5 +1,6 @@
 """Commands that read a lake."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -24,7 +25,7 @@ def query(lake: "Lake", sql: str) -> "pl.DataFrame":
 
     Example: sjanalytics query "from score_trend(period := 'month')" --format csv
     """
-    return lake.sql(click.get_text_stream("stdin").read() if sql == "-" else sql)
+    return lake.sql(sys.stdin.read() if sql == "-" else sql)
 
 
 @click.command()

@@ -57,7 +57,9 @@ class _Month:
         for name, file in entry.files.items():
             goals = file.header.goals_file
             version = goals.version if goals else None
-            self._origins.append(Origin(entry.run_id, judged_at, file.header.stage, version, name, file.digest))
+            self._origins.append(
+                Origin(entry.run_id, judged_at, file.header.stage, version, name, file.digest)
+            )
             self._keys.append(key)
             self._ends.append(self._ends[-1] + len(file.lines))
             self._codes += file.codes

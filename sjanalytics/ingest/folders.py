@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sjanalytics.errors import UsageError
+from sjanalytics.lake.manifest import Reject
 from sjanalytics.sj.files import read_bytes
 
 _CLOSE = re.compile(r"s\d+-close-.*\.sj")
@@ -46,13 +47,15 @@ def check_root(root: str) -> None:
     try:
         os.scandir(root).close()
     except NotADirectoryError:
-        raise UsageError(f"{root} is a file. Give the folder of a run, a session or a storage root.") from None
+        raise UsageError(
+            f"{root} is a file. Give the folder of a run, a session or a storage root."
+        ) from None
     except OSError as error:
         raise UsageError(f"Cannot read {root}: {error.strerror}. Check the path.") from None
 
 
-def find_runs(root: str, warnings: list[str]) -> Iterator[RunFolder]:
-    """Every run under a storage root, a session or a run's own folder. Unreadable folders add a warning."""
+def find_runs(root: str, unreadable: list[Reject]) -> Iterator[RunFolder]:
+    """Every run under a storage root, a session or a run's own folder. Notes `unreadable` folders."""
 
     def names_in(folder: str) -> list[str] | None:
         try:
@@ -60,7 +63,7 @@ def find_runs(root: str, warnings: list[str]) -> Iterator[RunFolder]:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
-            warnings.append(f"cannot read {printable(folder)}: {error.strerror}")
+            unreadable.append(Reject(printable(folder), str(error.strerror)))
             return []
 
     def runs_in(judgments: str, runs: list[str]) -> Iterator[RunFolder]:
@@ -88,7 +91,9 @@ def find_runs(root: str, warnings: list[str]) -> Iterator[RunFolder]:
             names = ["judgments"]
         elif folder != root and "streams" in names:  # a session that nobody has judged
             continue
-        folders += [f"{folder}{os.sep}{name}" for name in sorted(names, reverse=True) if not _is_passed_over(name)]
+        folders += [
+            f"{folder}{os.sep}{name}" for name in sorted(names, reverse=True) if not _is_passed_over(name)
+        ]
 
 
 def _is_run_name(name: str) -> bool:

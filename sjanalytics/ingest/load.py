@@ -28,23 +28,23 @@ class Load:
     settings: Settings
     settled: Settled
     folders: list[RunFolder] = field(default_factory=list)
-    root_of: dict[str, str] = field(default_factory=dict)
+    source_of: dict[str, str] = field(default_factory=dict)
     added: int = 0
     regroups_added: int = 0
     already_there: int = 0
-    rejects: dict[str, list[Reject]] = field(default_factory=lambda: defaultdict(list))
+    rejects: set[Reject] = field(default_factory=set)
     _known: set[str] = field(default_factory=set)
     _sighted: set[tuple[str, str]] = field(default_factory=set)
     _started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
-    def offer(self, folder: RunFolder, root: str) -> None:
+    def offer(self, folder: RunFolder, source: str) -> None:
         """Note a closed run's folder, to be read unless it holds nothing new."""
         settled = self.settled
         folder.regroups = [name for name in folder.regroups if folder.path_of(name) not in settled]
         if not folder.regroups and all(folder.path_of(name) in settled for name in folder.closes):
             self.already_there += len(folder.closes)
-        elif folder.path not in self.root_of:
-            self.root_of[folder.path] = root
+        elif folder.path not in self.source_of:
+            self.source_of[folder.path] = source
             self.folders.append(folder)
 
     def run(self, workers: Workers, show_progress: bool) -> None:
@@ -103,7 +103,7 @@ class Load:
         for folder, results in zip(shard.folders, result.folders, strict=True):
             for found in results:
                 if isinstance(found, Reject):
-                    self.rejects[self.root_of[folder.path]].append(found)
+                    self.rejects.add(found)
                     continue
                 if found.is_named_by_digest:
                     self.settled.add(folder.path_of(found.name))
@@ -122,5 +122,4 @@ class Load:
         if (run.run_id, path) in self._sighted:
             return []
         self._sighted.add((run.run_id, path))
-        source = self.settings.roots[self.root_of[folder.path]]
-        return [Sighting(run.run_id, run.judged_at, source, path, self._started_at)]
+        return [Sighting(run.run_id, run.judged_at, self.source_of[folder.path], path, self._started_at)]

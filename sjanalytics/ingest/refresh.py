@@ -9,14 +9,14 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from sjanalytics.errors import UsageError
-from sjanalytics.ingest.folders import check_root, find_runs
+from sjanalytics.ingest.folders import check_root, find_runs, printable
 from sjanalytics.ingest.load import Load
 from sjanalytics.ingest.settled import Settled
 from sjanalytics.ingest.summary import Summary
 from sjanalytics.ingest.workers import Workers
 from sjanalytics.lake import manifest
 from sjanalytics.lake.commit import Writer, writing
-from sjanalytics.lake.manifest import Scan, Settings
+from sjanalytics.lake.manifest import Outside, Reject, Settings
 from sjanalytics.lake.times import zone_named
 
 Location = str | os.PathLike[str]
@@ -41,11 +41,13 @@ def refresh(
     """
     started = time.perf_counter()
     folder = manifest.locate(lake)
-    given = [_absolute(root) for group in roots for root in _each(group)]
-    dropped = [_absolute(root) for root in _each(drop_roots)]
+    given = [manifest.absolute(root) for group in roots for root in _each(group)]
+    dropped = [manifest.absolute(root) for root in _each(drop_roots)]
     zone = timezone and zone_named(timezone)
     if source is not None and not (given and source.strip()):
-        raise UsageError("--source names the roots given with it, so give a root and a name that is not empty.")
+        raise UsageError(
+            "--source names the roots given with it, so give a root and a name that is not empty."
+        )
     for root in given:
         check_root(root)
 
@@ -59,42 +61,63 @@ def refresh(
 def _read(writer: Writer, settings: Settings, roots: list[str], workers: Workers, progress: bool) -> Summary:
     before = writer.manifest
     load = Load(writer, settings, Settled(writer.lake, before))
-    scans = {root: _scan(root, load, workers) for root in roots}
+    waiting: set[str] = set()
+    unreadable: list[Reject] = []
+    present = list(filter(_is_present, roots))
+    for root in present:
+        for folder in find_runs(root, unreadable):
+            if not folder.closes:
+                waiting.add(printable(folder.path))
+                continue
+            load.offer(folder, settings.roots[root])
+            if len(load.folders) == PARALLEL_FROM_RUNS:
+                workers.spread()
     load.run(workers, progress)
-    scans = {root: replace(scan, rejects=scan.rejects or tuple(load.rejects[root])) for root, scan in scans.items()}
-    kept = {root: scan for root, scan in before.scans.items() if root in settings.roots}
-    writer.commit(settings=settings, scans=kept | scans, refreshed_at=datetime.now(UTC))
 
-    rejects = {reject for scan in scans.values() for reject in scan.rejects}
+    gone = tuple(root for root in roots if root not in present)
+    found = Outside(tuple(waiting), tuple(load.rejects), tuple(unreadable), gone)
+    outside = _updated(before.outside, found, looked_at=present, remembered=list(settings.roots))
+    writer.commit(settings=settings, outside=outside, refreshed_at=datetime.now(UTC))
+    renamed = [root for root in roots if before.settings.roots.get(root) not in (None, settings.roots[root])]
     return Summary(
         lake=str(writer.lake),
         roots=roots,
         added=load.added,
         regroups_added=load.regroups_added,
         already_there=load.already_there,
-        waiting=sum(scan.waiting for scan in scans.values()),
-        rejected=len(rejects),
-        new_rejects=sorted(rejects - set(before.rejects)),
-        warnings=[warning for scan in scans.values() for warning in scan.warnings],
+        waiting=len(waiting),
+        rejected=len(load.rejects),
+        new_rejects=sorted(load.rejects - set(before.outside.rejects)),
+        warnings=found.warnings()
+        + [f"runs found under {root} before now keep their source" for root in renamed],
     )
 
 
-def _scan(root: str, load: Load, workers: Workers) -> Scan:
+def _is_present(root: str) -> bool:
     try:
         check_root(root)
     except UsageError:
-        warning = f"the root {root} has gone; bring it back, or run `sjanalytics refresh --drop-root` with its path"
-        return replace(load.writer.manifest.scans.get(root, Scan()), warnings=(warning,), is_gone=True)
-    waiting = 0
-    warnings: list[str] = []
-    for folder in find_runs(root, warnings):
-        if not folder.closes:
-            waiting += 1
-            continue
-        load.offer(folder, root)
-        if len(load.folders) == PARALLEL_FROM_RUNS:
-            workers.spread()
-    return Scan(waiting, warnings=tuple(warnings))
+        return False
+    return True
+
+
+def _updated(old: Outside, found: Outside, looked_at: list[str], remembered: list[str]) -> Outside:
+    """What was found, with what is known of the remembered roots that this refresh did not look at."""
+
+    def is_under(path: str, roots: list[str]) -> bool:
+        return any(path == root or path.startswith((os.path.join(root, ""), f"{root}/")) for root in roots)
+
+    def stands(path: str) -> bool:
+        return is_under(path, remembered) and not is_under(path, looked_at)
+
+    return Outside(
+        waiting=tuple(sorted({*found.waiting, *filter(stands, old.waiting)})),
+        rejects=tuple(sorted({*found.rejects, *(it for it in old.rejects if stands(it.path))})),
+        unreadable=tuple(sorted({*found.unreadable, *(it for it in old.unreadable if stands(it.path))})),
+        gone_roots=tuple(
+            sorted({*found.gone_roots, *(set(old.gone_roots) & set(remembered)) - set(looked_at)})
+        ),
+    )
 
 
 def _changed(
@@ -103,7 +126,9 @@ def _changed(
     roots = dict(settings.roots)
     for root in dropped:
         if roots.pop(root, None) is None:
-            raise UsageError(f"{root} is not a root of this lake. Its roots: {', '.join(settings.roots) or 'none'}.")
+            raise UsageError(
+                f"{root} is not a root of this lake. Its roots: {', '.join(settings.roots) or 'none'}."
+            )
     for root in given:
         roots[root] = source or roots.get(root) or os.path.basename(root) or root
     return replace(settings, roots=roots, timezone=zone or settings.timezone)
@@ -111,9 +136,3 @@ def _changed(
 
 def _each(locations: Location | Iterable[Location]) -> Iterable[Location]:
     return [locations] if isinstance(locations, str | os.PathLike) else locations
-
-
-def _absolute(root: Location) -> str:
-    if not os.fspath(root):
-        raise UsageError("A root is empty text. Is a variable not set?")
-    return os.path.abspath(os.path.expanduser(root))

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from sjanalytics.errors import FormatError
-from sjanalytics.ingest.folders import RunFolder
+from sjanalytics.ingest.folders import RunFolder, printable
 from sjanalytics.sj.frames import Stage
 from sjanalytics.sj.reader import Unsealed, unseal
 
@@ -40,7 +40,7 @@ def open_folder(folder: RunFolder, known: Container[str] = ()) -> Iterator[Entry
             close = _load(folder, name, "close")
             run = Entry(close.digest[:16], name, close, {})
             if run.key not in known:
-                run.files = {name: close, **dict(_stage_files(folder, close))}
+                run.files = {printable(name): close, **dict(_stage_files(folder, close))}
         except FormatError as error:
             yield error
         else:
@@ -53,7 +53,7 @@ def open_folder(folder: RunFolder, known: Container[str] = ()) -> Iterator[Entry
         except FormatError as error:
             yield error
         else:
-            regroup.files = {} if regroup.key in known else {name: file}
+            regroup.files = {} if regroup.key in known else {printable(name): file}
             yield regroup
 
 
@@ -105,7 +105,9 @@ def _stage_files(folder: RunFolder, close: Unsealed) -> Iterator[tuple[str, Unse
         stages.add(file.header.stage)
         size += file.size
         if size > MAX_RUN_BYTES:
-            raise FormatError(close.path, f"the run is larger than the limit of {MAX_RUN_BYTES >> 20} MiB", line)
+            raise FormatError(
+                close.path, f"the run is larger than the limit of {MAX_RUN_BYTES >> 20} MiB", line
+            )
         yield name, file
 
 

@@ -35,7 +35,7 @@ class Settled:
         self._fingerprints.add(_fingerprint(path))
 
     def save(self, manifest: Manifest) -> None:
-        """Call this only once all that was added is committed. A torn file fails to decode, and is ignored."""
+        """Call this once all that was added is committed. A torn file fails to decode, and is ignored."""
         if len(self._fingerprints) > self._saved:
             self._file.write_bytes(msgspec.msgpack.encode((_state(manifest), self._fingerprints)))
 

@@ -18,8 +18,8 @@ class Summary(msgspec.Struct, kw_only=True):
     already_there: int = 0
     waiting: int = 0
     rejected: int = 0
-    new_rejects: list[Reject] = []  # noqa: RUF012 (msgspec copies it)
-    warnings: list[str] = []  # noqa: RUF012
+    new_rejects: list[Reject] = []
+    warnings: list[str] = []
     seconds: float = 0.0
 
     def __str__(self) -> str:

@@ -1,13 +1,15 @@
 """Checks files and folders without a lake."""
 
+import glob
 import os
 from dataclasses import dataclass, field
 
-from sjanalytics.errors import FormatError, UsageError
+from sjanalytics.errors import FormatError
 from sjanalytics.ingest.folders import RunFolder, check_root, find_runs
 from sjanalytics.ingest.refresh import PARALLEL_FROM_RUNS
 from sjanalytics.ingest.runs import verify_folder
 from sjanalytics.ingest.workers import Workers
+from sjanalytics.lake.manifest import Reject
 from sjanalytics.sj import read
 
 
@@ -20,17 +22,24 @@ class Verification:
 
 
 def verify(paths: list[str]) -> Verification:
-    """Check each file by itself, and each closed run under a folder as a whole."""
+    """Check each closed run under a folder as a whole, and any other file by itself."""
     result = Verification()
     folders: list[RunFolder] = []
+    unreadable: list[Reject] = []
     for path in paths:
         if os.path.isfile(path):
             _verify_file(path, result)
         else:
             check_root(path)
-            folders += find_runs(path, result.faults)
+            folders += find_runs(path, unreadable)
     closed = [folder for folder in folders if folder.closes]
     result.waiting = len(folders) - len(closed)
+    result.faults += [f"{folder.path}: {folder.reason}" for folder in unreadable]
+    for path in {*filter(os.path.isdir, paths), *(folder.path for folder in folders)} - {
+        run.path for run in closed
+    }:
+        for file in glob.glob(os.path.join(glob.escape(path), "*.sj")):
+            _verify_file(file, result)
     with Workers() as workers:
         if len(closed) >= PARALLEL_FROM_RUNS:
             workers.spread()
@@ -49,7 +58,7 @@ def _verify_file(path: str, result: Verification) -> None:
     except FormatError as error:
         result.faults.append(str(error))
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+        result.faults.append(f"{path}: the file cannot be read: {error.strerror}")
     else:
         result.files += 1
 

@@ -39,7 +39,9 @@ class Columns:
     """Collects rows of one declaration. Without `keep_text`, free text becomes null."""
 
     def __init__(self, declaration: type[msgspec.Struct], keep_text: bool = True) -> None:
-        self._rows = _Structs(Field("row", "struct", children=fields_of(declaration), declaration=declaration), keep_text)
+        self._rows = _Structs(
+            Field("row", "struct", children=fields_of(declaration), declaration=declaration), keep_text
+        )
 
     def extend(self, rows: Sequence[Any]) -> "Columns":
         self._rows.extend(rows)
@@ -71,7 +73,9 @@ class _Flags:
         self.bytes += bytes(values)
 
     def finish(self) -> pa.Array:
-        return pa.Array.from_buffers(pa.uint8(), len(self.bytes), [None, pa.py_buffer(self.bytes)]).cast(pa.bool_())
+        return pa.Array.from_buffers(pa.uint8(), len(self.bytes), [None, pa.py_buffer(self.bytes)]).cast(
+            pa.bool_()
+        )
 
 
 class _Values:
@@ -122,20 +126,27 @@ class _Structs:
 
     def __init__(self, field: Field, keep_text: bool) -> None:
         self._kind, self._is_optional = _arrow_type(field), field.is_optional
-        self._members = [(_getter(field.declaration, child.attribute), _column(child, keep_text)) for child in field.children]
+        self._members = [
+            (_getter(field.declaration, child.attribute), _column(child, keep_text))
+            for child in field.children
+        ]
         self._is_present = _Flags()
 
     def extend(self, values: Sequence[Any]) -> None:
         if self._is_optional:
             present = list(filter(None, values))
             is_full = len(present) == len(values)
-            self._is_present.bytes += b"\1" * len(values) if is_full else bytes([v is not None for v in values])
+            self._is_present.bytes += (
+                b"\1" * len(values) if is_full else bytes([v is not None for v in values])
+            )
             values = present
         for get, column in self._members if values else ():
             column.extend(get(values))
 
     def finish(self) -> pa.Array:
-        structs = pa.StructArray.from_arrays([column.finish() for _, column in self._members], type=self._kind)
+        structs = pa.StructArray.from_arrays(
+            [column.finish() for _, column in self._members], type=self._kind
+        )
         if 0 not in self._is_present.bytes:
             return structs
         is_present = self._is_present.finish()

@@ -31,7 +31,9 @@ _MOVED = "This lake was moved or copied. Run `sjanalytics refresh --lake DIR` on
 
 def bring_up_to_date(lake: Path, manifest: Manifest, staging: Path) -> None:
     """Replace `sj.duckdb` unless it already shows this commit, in this place, with this version's SQL."""
-    state = _digest([_code(), lake.as_posix(), manifest.files, manifest.rejects, manifest.settings.timezone])
+    state = _digest(
+        [_code(), lake.as_posix(), manifest.files, manifest.outside.rejects, manifest.settings.timezone]
+    )
     with suppress(OSError):
         if (lake / CATALOG).exists() and (lake / _STAMP).read_bytes() == state.encode():
             return
@@ -92,7 +94,9 @@ def _changing(path: Path) -> Iterator["DuckDBPyConnection"]:
 
     try:
         with connect() as db:
-            db.execute(f"attach {literal(str(path))} as sj (storage_version '{_OLDEST_CLIENT}'); use sj; begin")
+            db.execute(
+                f"attach {literal(str(path))} as sj (storage_version '{_OLDEST_CLIENT}'); use sj; begin"
+            )
             yield db
             db.execute("commit; checkpoint sj")
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
@@ -114,7 +118,7 @@ def _point(db: "DuckDBPyConnection", lake: Path | None, manifest: Manifest) -> N
     db.execute(relations.create_settings(manifest))
     db.execute(f"create or replace view stored.rejects as {relations.select_rejects(manifest)}{guard}")
     for table in TABLES.values():
-        files = lake and relations.file_list(lake, manifest, table)
+        files = relations.file_list(lake, manifest, table) if lake else None
         rows = relations.select_table(table, files and f"if({opened_elsewhere}, {moved}, {files})")
         db.execute(f"create or replace view stored.{table.name} as {rows}{guard}")
 
@@ -134,7 +138,10 @@ def _define(db: "DuckDBPyConnection") -> None:
     for definition in definitions.in_order(definitions.definitions()):
         if definition.create_macro:
             kind = "macro" if definition.is_function else "macro table"
-            statements += [f"{definition.create_macro};", comment(kind, definition.name, definition.description)]
+            statements += [
+                f"{definition.create_macro};",
+                comment(kind, definition.name, definition.description),
+            ]
         if definition.is_view:
             statements.append(f"create view {definition.name} as {definition.select};")
             statements.append(comment("view", definition.name, definition.description))
@@ -144,6 +151,8 @@ def _define(db: "DuckDBPyConnection") -> None:
     db.execute(
         "".join(
             comment("column", f'{view}."{column}"', definitions.describe_column(view, column))
-            for view, column in db.execute(f"{undescribed} and schema_name = 'main' and comment is null").fetchall()
+            for view, column in db.execute(
+                f"{undescribed} and schema_name = 'main' and comment is null"
+            ).fetchall()
         )
     )

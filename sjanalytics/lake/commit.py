@@ -27,7 +27,7 @@ PENDING = f"{PRIVATE}/pending-manifest.json"
 
 
 class Staged(NamedTuple):
-    """A file that waits in staging, already flushed. `first_commit` is set when it stands in for older files."""
+    """A flushed file that waits in staging. It has a `first_commit` when it stands in for older files."""
 
     path: str
     partition: str
@@ -152,7 +152,9 @@ def writing(
             "Try again when it has finished."
         ) from None
     except OSError as error:
-        raise LakeError(f"Could not write to the lake at {lake}: {error}. It keeps its last commit.") from error
+        raise LakeError(
+            f"Could not write to the lake at {lake}: {error}. It keeps its last commit."
+        ) from error
 
 
 def _named(staged: Staged, commit: int) -> DataFile:

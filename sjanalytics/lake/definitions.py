@@ -34,7 +34,9 @@ class Definition:
 
     @property
     def is_view(self) -> bool:
-        return self.arguments is None or (not self.is_function and bool(re.match(r'"?\w+"? :=', self.arguments)))
+        return self.arguments is None or (
+            not self.is_function and bool(re.match(r'"?\w+"? :=', self.arguments))
+        )
 
     @cached_property
     def mentions(self) -> set[str]:
@@ -95,7 +97,9 @@ def _glossary() -> dict[str, dict[str, str]]:
 def _parse(path: Path) -> Definition:
     lines = path.read_text(encoding="utf-8").splitlines()
     start = next(number for number, line in enumerate(lines) if not line.startswith("--"))
-    directives = {match[1]: (match[2] or "").strip() for match in map(_DIRECTIVE.match, lines[:start]) if match}
+    directives = {
+        match[1]: (match[2] or "").strip() for match in map(_DIRECTIVE.match, lines[:start]) if match
+    }
     return Definition(
         name=path.stem,
         subject=path.parent.name,

@@ -46,7 +46,9 @@ class Field:
             return
         for child in self.children:
             description = f"{self.description.removesuffix('.')}: {_uncapitalized(child.description)}"
-            yield from replace(child, attribute=f"{self.name}_{child.name}", description=description).flattened()
+            yield from replace(
+                child, attribute=f"{self.name}_{child.name}", description=description
+            ).flattened()
 
 
 @cache

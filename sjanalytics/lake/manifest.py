@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from sjanalytics.errors import LakeError
+from sjanalytics.errors import LakeError, UsageError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -44,23 +44,29 @@ class Settings(msgspec.Struct, frozen=True):
 
     timezone: str = "UTC"
     keep_text: bool = True
-    roots: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    roots: dict[str, str] = {}
 
 
 class Reject(msgspec.Struct, frozen=True, order=True):
-    """A file that is refused at present."""
+    """A file or folder that is refused at present."""
 
     path: str
     reason: str
 
 
-class Scan(msgspec.Struct, frozen=True):
-    """What the last look at a root left outside the tables."""
+class Outside(msgspec.Struct, frozen=True):
+    """What the roots hold that is not in the tables, as of the last look at each."""
 
-    waiting: int = 0
+    waiting: tuple[str, ...] = ()
     rejects: tuple[Reject, ...] = ()
-    warnings: tuple[str, ...] = ()
-    is_gone: bool = False
+    unreadable: tuple[Reject, ...] = ()
+    gone_roots: tuple[str, ...] = ()
+
+    def warnings(self) -> list[str]:
+        advice = "bring it back, or give its path to `sjanalytics refresh --drop-root`"
+        return [f"the root {root} has gone; {advice}" for root in self.gone_roots] + [
+            f"cannot read {folder.path}: {folder.reason}" for folder in self.unreadable
+        ]
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -70,7 +76,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     commit: int
     settings: Settings
     refreshed_at: datetime | None = None
-    scans: dict[str, Scan] = {}  # noqa: RUF012 (msgspec copies it)
+    outside: Outside = Outside()
     files: tuple[DataFile, ...]
     replaced: tuple[DataFile, ...] = ()
 
@@ -79,10 +85,6 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     def rows_of(self, table: str) -> int:
         return sum(file.rows for file in self.files_of(table))
-
-    @property
-    def rejects(self) -> list[Reject]:
-        return sorted({reject for scan in self.scans.values() for reject in scan.rejects})
 
 
 class _Version(msgspec.Struct):
@@ -94,7 +96,19 @@ EMPTY = Manifest(format=FORMAT, commit=0, settings=Settings(), files=())
 
 def locate(lake: str | os.PathLike[str] | None) -> Path:
     """The lake's folder: the one given, else `$SJANALYTICS_LAKE`, else `./lake`."""
-    return Path(lake or os.environ.get("SJANALYTICS_LAKE") or "lake").expanduser().resolve()
+    return Path(absolute(lake or os.environ.get("SJANALYTICS_LAKE") or "lake")).resolve()
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """A path that a user gave, in the form that a lake can keep."""
+    expanded = os.path.expanduser(path)
+    if not expanded:
+        raise UsageError("A path is empty text. Is a variable not set?")
+    if re.match(r"~\w", expanded) and not os.path.exists(expanded):
+        raise UsageError(f"{expanded} begins with the home folder of a user who does not exist.")
+    if re.search("[\ud800-\udfff]", expanded := os.path.abspath(expanded)):
+        raise UsageError(f"The path {expanded!a} is not valid UTF-8. Rename the folder.")
+    return expanded
 
 
 def month_of(time: datetime) -> str:

@@ -38,7 +38,12 @@ def stage_rows(staging: Path, table: Table, rows: Sequence[Any]) -> list[Staged]
     for row in rows:
         months[month_of(getattr(row, table.time))].append(row)
     return [
-        stage(staging, table, month, [pa.table(Columns(table.row).extend(group).finish(), schema=schema_of(table))])
+        stage(
+            staging,
+            table,
+            month,
+            [pa.table(Columns(table.row).extend(group).finish(), schema=schema_of(table))],
+        )
         for month, group in months.items()
     ]
 
@@ -66,4 +71,6 @@ def _word_paths(field: Field, path: str) -> Iterator[str]:
     if Trait.WORD in field.traits:
         yield path
     for child in field.children:
-        yield from _word_paths(child, f"{path}.list.element" if field.kind == "list" else f"{path}.{child.name}")
+        yield from _word_paths(
+            child, f"{path}.list.element" if field.kind == "list" else f"{path}.{child.name}"
+        )

@@ -50,8 +50,8 @@ def select_table(table: Table, files: str | None) -> str:
 
 
 def select_rejects(manifest: Manifest) -> str:
-    paths = ", ".join(literal(reject.path) for reject in manifest.rejects)
-    reasons = ", ".join(literal(reject.reason) for reject in manifest.rejects)
+    paths = ", ".join(literal(reject.path) for reject in manifest.outside.rejects)
+    reasons = ", ".join(literal(reject.reason) for reject in manifest.outside.rejects)
     return f"from (select unnest([{paths}]::varchar[]) as path, unnest([{reasons}]::varchar[]) as reason)"
 
 

@@ -15,7 +15,20 @@ from sjanalytics.lake.tables import TABLES
 T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
-_LISTS_THE_CATALOG = {"show", "pragma", "information_schema", "duckdb_views", "duckdb_columns", "duckdb_functions"}
+_LISTS_THE_CATALOG = {
+    "show",
+    "pragma",
+    "information_schema",
+    "duckdb_views",
+    "duckdb_columns",
+    "duckdb_functions",
+}
+# DuckDB guesses filtered Parquet to be a hundred times smaller than it is, and then joins the wrong
+# way round. The cached views name the larger side first.
+_AS_WRITTEN = (
+    "set preserve_insertion_order = false; set disabled_optimizers = "
+    "'join_order,build_side_probe_side,join_filter_pushdown,compressed_materialization'"
+)
 
 
 class Session:
@@ -67,7 +80,9 @@ class Session:
         message = str(error)
         if isinstance(error, duckdb.CatalogException) and message.startswith("Catalog Error: Table"):
             views = [name for name, found in definitions.definitions().items() if found.is_view]
-            return f"{message.splitlines()[0]} The lake has: {', '.join(sorted([*TABLES, 'rejects', *views]))}."
+            return (
+                f"{message.splitlines()[0]} The lake has: {', '.join(sorted([*TABLES, 'rejects', *views]))}."
+            )
         return message
 
     def _follow(self) -> bool:
@@ -80,7 +95,11 @@ class Session:
             return False
         old, new = self._manifest, manifest.load(self.lake)
         is_first, self._manifest, self._stamp = self._stamp is None, new, stamp
-        if not is_first and (old.files, old.rejects, old.settings) == (new.files, new.rejects, new.settings):
+        if not is_first and (old.files, old.outside.rejects, old.settings) == (
+            new.files,
+            new.outside.rejects,
+            new.settings,
+        ):
             return False
         drops = "".join(f"drop {kind} if exists {name};" for name, kind in self._defined.items() if kind)
         self._defined.clear()
@@ -107,6 +126,11 @@ class Session:
             self._defined.setdefault(definition.name, "")
 
     def _create(self, kind: str, name: str, select: str) -> None:
-        options = "with (defer_binding)" if kind == "view" else ""
-        self._db.execute(f"create {kind} {name} {options} as {select}")
+        if kind == "view":
+            self._db.execute(f"create view {name} with (defer_binding) as {select}")
+        else:
+            try:
+                self._db.execute(f"{_AS_WRITTEN}; create table {name} as {select}")
+            finally:
+                self._db.execute("reset disabled_optimizers; reset preserve_insertion_order")
         self._defined[name] = kind

@@ -32,7 +32,9 @@ class Status(msgspec.Struct, kw_only=True):
         return {
             "Lake": f"{self.lake} ({counted(self.files, 'file')}, {self.bytes / 2**20:,.1f} MiB)",
             "Runs": f"{self.runs:,}, of {counted(self.conversations, 'conversation')}",
-            "Work": f"{self.worked_from} to {self.worked_until} ({self.timezone})" if self.runs else "none yet",
+            "Work": f"{self.worked_from} to {self.worked_until} ({self.timezone})"
+            if self.runs
+            else "none yet",
             "Waiting": f"{counted(self.waiting, 'run')} not yet closed",
             "Rejected": f"{len(self.rejects):,}",
             "Roots": roots or "none",
@@ -52,9 +54,9 @@ def status_of(session: Session) -> Status:
         conversations=conversations,
         worked_from=first,
         worked_until=last,
-        waiting=sum(scan.waiting for scan in manifest.scans.values()),
-        rejects=manifest.rejects,
-        warnings=[warning for scan in manifest.scans.values() for warning in scan.warnings],
+        waiting=len(manifest.outside.waiting),
+        rejects=list(manifest.outside.rejects),
+        warnings=manifest.outside.warnings(),
         roots=manifest.settings.roots,
         refreshed_at=manifest.refreshed_at,
         files=len(manifest.files),

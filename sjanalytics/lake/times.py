@@ -11,7 +11,9 @@ def zone_named(name: str) -> str:
     """The proper spelling of an IANA time zone."""
     zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
     if name.lower() not in zones:
-        similar = [zone for zone in zones if zone.endswith(f"/{name.lower()}")] or get_close_matches(name.lower(), zones)
+        similar = [zone for zone in zones if zone.endswith(f"/{name.lower()}")] or get_close_matches(
+            name.lower(), zones
+        )
         examples = ", ".join(zones[zone] for zone in similar) or "UTC or Europe/Berlin"
         raise UsageError(f"{name!r} is not a time zone. Give an IANA name, such as {examples}.")
     return zones[name.lower()]
@@ -34,6 +36,8 @@ def moment(value: str | date, zone: str) -> datetime:
         try:
             value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         except ValueError:
-            raise UsageError(f"as_of must be written as 2026-10-31 or 2026-10-31T18:00, not {text!r}.") from None
+            raise UsageError(
+                f"as_of must be written as 2026-10-31 or 2026-10-31T18:00, not {text!r}."
+            ) from None
     instant = value if isinstance(value, datetime) else datetime.combine(value, time.max)
     return instant if instant.tzinfo else instant.replace(tzinfo=ZoneInfo(zone))

@@ -24,7 +24,9 @@ def read_bytes(path: str) -> bytes:
         raise
     try:
         data = os.read(descriptor, _USUAL_SIZE)
-        is_whole = len(data) < _USUAL_SIZE and data.endswith(b"}}\n")  # a short read that ends as a commit does
+        is_whole = len(data) < _USUAL_SIZE and data.endswith(
+            b"}}\n"
+        )  # a short read that ends as a commit does
         while not is_whole and (more := os.read(descriptor, len(data))):
             data += more
             check_size(path, max(len(data), os.fstat(descriptor).st_size))

@@ -97,7 +97,9 @@ def unseal(data: bytes, path: str) -> Unsealed:
     if (second := codes.find(_HEADER, 1)) > 0:
         raise FormatError(path, "a second header", second + 1)
     if (end := codes.find(_COMMIT) + 1) == 0:
-        raise FormatError(path, "there is no commit line, so the file is cut short; copy it again", len(lines) + 1)
+        raise FormatError(
+            path, "there is no commit line, so the file is cut short; copy it again", len(lines) + 1
+        )
     if end < len(lines):
         raise FormatError(path, "a line follows the commit", end + 1)
     commit = _decode(path, end, lines[-1], Commit)
@@ -121,7 +123,9 @@ def _split(data: bytes, path: str) -> list[bytes]:
     lines = BytesIO(data).readlines()
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE_BYTES + len(b"\n"):
-            raise FormatError(path, f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB", number)
+            raise FormatError(
+                path, f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB", number
+            )
     return lines
 
 
@@ -147,7 +151,8 @@ def _header(path: str, line: bytes) -> Header:
 
 def _decode(path: str, number: int, line: bytes, kind: type[F]) -> F:
     try:
-        return decoder(kind)(line)
+        frame: F = decoder(kind)(line)  # type: ignore[arg-type]
+        return frame
     except DECODE_ERRORS as error:
         raise FormatError(path, explain(error, line), number) from None
 

@@ -23,7 +23,9 @@ def encode(header: Header, frames: Iterable[Frame] = ()) -> tuple[bytes, str]:
     body = list(frames)
     lines = _encode_lines([header, *body])
     digest = sha256(lines).hexdigest()
-    return lines + _encode_lines([Commit(digest, dict(Counter(TAG_OF[type(frame)] for frame in body)))]), digest
+    return lines + _encode_lines(
+        [Commit(digest, dict(Counter(TAG_OF[type(frame)] for frame in body)))]
+    ), digest
 
 
 def file_name(header: Header, digest: str) -> str:

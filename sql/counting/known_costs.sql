@@ -7,10 +7,9 @@ with totalled as (
 select
     run_id,
     runs.conversation,
-    runs.rank,
-    runs.is_windowed,
     totalled.judged_at,
     stage,
+    line,
     scope,
     id,
     target,

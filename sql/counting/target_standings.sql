@@ -15,14 +15,14 @@ held as (
         max(to_at) as ends_at,
         max(first_judged_at) as first_judged_at
     from listed
-    left join ledger_parts using (run_id, talk)
+    left join talk_standings using (run_id, talk)
     group by run_id, target
 ),
 
 runs_that_lost_talks as (
     select distinct run_id, true as has_lost_talks
-    from ledger_parts
-    where scope = 'talk' and not is_counted
+    from talk_standings
+    where not is_counted
 )
 
 select

@@ -30,6 +30,7 @@ Word = Annotated[str | None, Trait.WORD]
 Text = Annotated[str | None, Trait.TEXT]
 Int = Annotated[int, Meta(ge=-MAX_INTEGER, le=MAX_INTEGER)]
 Ordinal = Annotated[int, Meta(ge=1, le=MAX_INTEGER)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
 Time = Annotated[datetime, Meta(tz=True)]
 LooseTime = Annotated[str | None, Trait.RFC3339]
 Millis = Annotated[  # the years 1 to 9999

@@ -4,7 +4,20 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from sjanalytics.sj.frames.base import Amount, Frame, Id, Ids, Int, Millis, Part, Ref, Text, Usage, Word
+from sjanalytics.sj.frames.base import (
+    Amount,
+    Fraction,
+    Frame,
+    Id,
+    Ids,
+    Int,
+    Millis,
+    Part,
+    Ref,
+    Text,
+    Usage,
+    Word,
+)
 
 
 class Rates(Part):
@@ -85,8 +98,8 @@ class Outcome(Frame, tag="outcome"):
     unknown: Annotated[Int | None, "Criteria left undecided."] = None
     contradicted: Annotated[Int | None, "Claims of the agent found to be untrue."] = None
     class_: Annotated[Word, "The level, after contradictions and undoings."] = None
-    score_record: Annotated[float | None, "Score from the criteria, 0 to 1."] = None
-    score_final: Annotated[float | None, "Score after contradictions and undoings, 0 to 1."] = None
+    score_record: Annotated[Fraction | None, "Score from the criteria, 0 to 1."] = None
+    score_final: Annotated[Fraction | None, "Score after contradictions and undoings, 0 to 1."] = None
     cost: Annotated[Amount | None, "The target's cost."] = None
     avoidable: Annotated[Amount | None, "The avoidable part."] = None
     avoidable_by_subtasks: Annotated[Amount | None, "Avoidable, caused by sub-agents."] = None
