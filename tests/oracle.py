@@ -38,8 +38,12 @@ def _is_ordinal(value):
 def _is_time(value):
     """RFC 3339, and within the years 1 to 9999 in UTC."""
     return (
-        type(value) is str and TIME.fullmatch(value) and datetime.fromisoformat(value.upper()).astimezone(UTC)
+        type(value) is str and TIME.fullmatch(value) and 1 < datetime.fromisoformat(value.upper()).year < 9999
     )
+
+
+def _is_score(value):
+    return type(value) in (int, float) and 0 <= value <= 1
 
 
 def _is_digest(value):
@@ -76,6 +80,7 @@ BODY = shapes.FRAMES | {"label_text": shapes.FRAMES["goals_text"], "label_goal":
 BODY["stage"] = BODY["stage"] | {"digest": _is_digest}
 BODY["agreement"] = BODY["agreement"] | {"classes": Optional(_is_counts)}
 BODY["source"] = BODY["source"] | {"mcp": BODY["source"]["mcp"] | {"arguments": Optional(_is_free_form)}}
+BODY["outcome"] = BODY["outcome"] | dict.fromkeys(["score_final", "score_record"], Optional(_is_score))
 COMMIT = {"digest": _is_digest, "counts": Optional(_is_counts)}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from sjanalytics import __version__
-from sjanalytics.cli import ingest, reading
+from sjanalytics.cli import demo, ingest, questions, reading
 from sjanalytics.errors import SjError
 from sjanalytics.text import inert
 
@@ -33,6 +33,6 @@ def main() -> None:
     """
 
 
-for _module in (ingest, reading):
+for _module in (demo, ingest, questions, reading):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -30,8 +30,28 @@ def opens_lake(command: Command) -> Command:
     return with_lake
 
 
+def filter_options(command: Command) -> Command:
+    """Adds an option for each filter, and passes those that were given as `where`."""
+    keys = ("source", "judge", "judge_model", "models", "runtime", "reporter")
+
+    @functools.wraps(command)
+    def filtered(**arguments: Any) -> Any:
+        given = {key: list(values) for key in keys if (values := arguments.pop(key))}
+        return command(where=given, **arguments)
+
+    decorated: Command = filtered
+    for key in reversed(keys):
+        name = key.replace("_", "-")
+        text = f"Keep runs with this {name.replace('-', ' ')}. Can be repeated."
+        decorated = click.option(f"--{name}", multiple=True, metavar="VALUE", help=text)(decorated)
+    return decorated
+
+
 def prints_frame(command: Callable[..., Any]) -> Command:
-    """Adds --format and --output, and prints the frame that the command returns."""
+    """Adds --format and --output, and prints the frame that the command returns.
+
+    The command can return with it the columns that a table on a terminal has room for.
+    """
 
     @click.option(
         "--format",
@@ -46,7 +66,9 @@ def prints_frame(command: Callable[..., Any]) -> Command:
     def printing(style: str | None, output: Path | None, **arguments: Any) -> None:
         from sjanalytics.cli.output import emit
 
-        emit(command(**arguments), style, output)
+        result = command(**arguments)
+        frame, brief = result if isinstance(result, tuple) else (result, None)
+        emit(frame, style, output, brief)
 
     return printing
 

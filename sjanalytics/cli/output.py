@@ -21,8 +21,13 @@ _DAYS_OF_THE_CALENDAR = (-719_161, 2_932_895)  # since 1970
 _json = msgspec.json.Encoder(decimal_format="number")
 
 
-def emit(frame: pl.DataFrame, style: str | None = None, output: Path | None = None) -> None:
-    """Write a frame to a file or to standard output."""
+def emit(
+    frame: pl.DataFrame, style: str | None = None, output: Path | None = None, brief: str | None = None
+) -> None:
+    """Write a frame to a file or to standard output.
+
+    `brief` names the columns of a table, each as `column` or `column:heading`.
+    """
     writers = {"table": _table, "csv": _csv, "json": _json_array, "parquet": _parquet}
     ending = output.suffix[1:].lower() if output else ""
     style = style or (ending if ending in writers else "table")
@@ -33,6 +38,11 @@ def emit(frame: pl.DataFrame, style: str | None = None, output: Path | None = No
             raise UsageError(
                 f"The column {column.name} has a time outside the years 1 to 9999. Cast it to varchar."
             )
+    if brief and style == "table":
+        picks = (pick.partition(":") for pick in brief.split())
+        frame = frame.select(
+            pl.col(name).alias(heading or name) for name, _, heading in picks if name in frame.columns
+        )
     data = writers[style](frame)
     if output:
         output.write_bytes(data)
@@ -61,10 +71,17 @@ def _cells(column: pl.Series) -> list[str]:
     """A column as text, with as many decimals as its size calls for. An unknown value is a dash."""
     values = column.to_list()
     if column.dtype.is_float():
-        largest = max((abs(value) for value in values if value is not None), default=0)
-        spec = ",.0f" if largest >= 10_000 else ",.2f" if largest > 1 else ".3f" if largest >= 0.01 else ".2g"
-        return ["-" if value is None else format(value, spec) for value in values]
+        known = [abs(value) for value in values if value is not None]
+        is_whole = max(known, default=0) > 1 and all(value % 1 == 0 for value in known)
+        places = 0 if is_whole else 2 if 1 < max(known, default=0) < 10_000 else 3
+        return ["-" if value is None else _number(value, places) for value in values]
     return [_cell(value) for value in values]
+
+
+def _number(value: float, places: int) -> str:
+    if 0 < abs(value) < 10**-places:
+        return f"{value:.1g}"
+    return f"{value:,.{0 if abs(value) >= 10_000 else places}f}"
 
 
 def _cell(value: Any) -> str:

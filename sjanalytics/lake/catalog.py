@@ -124,35 +124,44 @@ def _point(db: "DuckDBPyConnection", lake: Path | None, manifest: Manifest) -> N
 
 
 def _define(db: "DuckDBPyConnection") -> None:
+    """Create the schema `main`, with a comment on everything.
+
+    DuckDB binds all that lies under a view or macro to create it. So each view is first an empty
+    table, and the real ones replace those from the top down, each over tables alone.
+    """
     from sjanalytics.lake.relations import REJECTS_DESCRIPTION, literal
     from sjanalytics.lake.tables import TABLES
 
     def comment(kind: str, name: str, text: str | None) -> str:
         return f"comment on {kind} {name} is {literal(text or '')};"
 
-    statements = [f"create view {name} as from stored.{name};" for name in (*TABLES, "rejects")]
-    statements.append(comment("view", "rejects", REJECTS_DESCRIPTION))
-    for table in TABLES.values():
-        statements.append(comment("view", table.name, table.description))
-        statements += [comment("column", f'{table.name}."{c.name}"', c.description) for c in table.columns]
-    for definition in definitions.in_order(definitions.definitions()):
-        if definition.create_macro:
-            kind = "macro" if definition.is_function else "macro table"
-            statements += [
-                f"{definition.create_macro};",
-                comment(kind, definition.name, definition.description),
-            ]
-        if definition.is_view:
-            statements.append(f"create view {definition.name} as {definition.select};")
-            statements.append(comment("view", definition.name, definition.description))
-    db.execute("".join(statements))
+    views = {name: (f"from stored.{name}", table.description) for name, table in TABLES.items()}
+    views["rejects"] = "from stored.rejects", REJECTS_DESCRIPTION
+    db.execute("".join(f"create table {name} as {select};" for name, (select, _) in views.items()))
+    for found in definitions.in_order(definitions.definitions()):
+        if found.create_macro:
+            kind = "macro" if found.is_function else "macro table"
+            db.execute(f"{found.create_macro};{comment(kind, found.name, found.description)}")
+        if found.is_view:
+            views[found.name] = found.select, found.description
+            db.execute(f"create table {found.name} as from ({found.select}) where false")
 
-    undescribed = "select table_name, column_name from duckdb_columns() where not internal"
-    db.execute(
-        "".join(
-            comment("column", f'{view}."{column}"', definitions.describe_column(view, column))
-            for view, column in db.execute(
-                f"{undescribed} and schema_name = 'main' and comment is null"
-            ).fetchall()
-        )
+    listed = (
+        "select table_name, list(column_name) from duckdb_columns() where schema_name = 'main' group by all"
     )
+    columns = dict(db.execute(listed).fetchall())
+    for name, (select, description) in reversed(views.items()):
+        declared = (
+            {column.name: column.description for column in TABLES[name].columns} if name in TABLES else {}
+        )
+        comments = (
+            comment(
+                "column",
+                f'{name}."{column}"',
+                declared.get(column) or definitions.describe_column(name, column),
+            )
+            for column in columns[name]
+        )
+        db.execute(
+            f"drop table {name}; create view {name} as {select};{comment('view', name, description)}{''.join(comments)}"
+        )

@@ -17,6 +17,7 @@ from pathlib import Path
 from sjanalytics.shipped import shipped
 
 _DIRECTIVE = re.compile(r"-- (arguments|function of|cached)(?::(.*))?$")
+_REFERENCE = re.compile(r"(?:from|join)\s+(\w+)\b(?!\()|(\w+)\(|(?<=\()\s*'(\w+)'")
 _COMMENT = re.compile(r"--.*")
 
 
@@ -40,8 +41,8 @@ class Definition:
 
     @cached_property
     def mentions(self) -> set[str]:
-        """The words of its SQL that can name something it depends on."""
-        return words_in(re.sub(r"\bas \w+", "", _COMMENT.sub("", self.body))) - {self.name}
+        """The words of its SQL that stand where the name of a table, a view or a macro can."""
+        return {"".join(groups) for groups in _REFERENCE.findall(_COMMENT.sub("", self.body))} - {self.name}
 
     @property
     def create_macro(self) -> str | None:

@@ -40,6 +40,7 @@ class Session:
         self._db = relations.connect()
         self._defined: dict[str, str] = {}  # each name, with what kind of relation it is, if any
         self._stamp: bytes | None = None
+        self._changes = 0
         self._manifest = manifest.EMPTY
         self._follow()
 
@@ -68,6 +69,15 @@ class Session:
                         hint = "Run `sjanalytics status --verify` to find the files that are damaged."
                         raise LakeError(f"{str(error).splitlines()[0]}\n{hint}") from None
                     raise UsageError(self._explained(error)) from None
+
+    def consistently(self, read: Callable[[], T]) -> T:
+        """Call a function that runs several queries, again if they did not all see the same data."""
+        with self.lock:
+            while True:
+                self._follow()
+                before, result = self._changes, read()
+                if self._changes == before:
+                    return result
 
     def rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         return self.run(sql, parameters, duckdb.DuckDBPyRelation.fetchall)
@@ -103,6 +113,7 @@ class Session:
             return False
         drops = "".join(f"drop {kind} if exists {name};" for name, kind in self._defined.items() if kind)
         self._defined.clear()
+        self._changes += 1
         zone = relations.literal(new.settings.timezone)
         self._db.execute(f"{drops} set timezone = {zone}; {relations.create_settings(new, self.as_of)}")
         return True

@@ -1,10 +1,15 @@
 """Reads the time zones, days and moments that people give."""
 
-from datetime import date, datetime, time
+import re
+from calendar import monthrange
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo, available_timezones
 
 from sjanalytics.errors import UsageError
+
+Days = str | date | Sequence[str | date | None]
 
 
 def zone_named(name: str) -> str:
@@ -19,14 +24,47 @@ def zone_named(name: str) -> str:
     return zones[name.lower()]
 
 
-def day(value: str | date, argument: str) -> date:
-    """A calendar day."""
-    if isinstance(value, datetime):
-        return value.date()
+def span(since: str | date | None, until: str | date | None) -> tuple[date | None, date | None]:
+    """The first day that `since` names and the last that `until` does. Either can be a month or a week."""
+    first = None if since is None else _days_named(since)[0]
+    last = None if until is None else _days_named(until)[1]
+    if first and last and first > last:
+        raise UsageError(f"The span ends ({last}) before it begins ({first}).")
+    return first, last
+
+
+def two_spans(before: Days, after: Days) -> dict[str, date]:
+    """The arguments of a macro that compares two spans."""
+    bounds = {}
+    for side, days in {"before": before, "after": after}.items():
+        ends = [end or None for end in days.split("..")] if isinstance(days, str) else days
+        ends = [ends] if isinstance(ends, date) else ends
+        if not isinstance(ends, list | tuple) or len(ends) not in (1, 2):
+            raise UsageError(
+                f"{side} must be a span such as 2026-10 or 2026-10-01..2026-10-14, not {days!r}."
+            )
+        first, last = span(ends[0], ends[-1])
+        bounds |= {f"{side}_since": first or date.min, f"{side}_until": last or date.max}
+    if bounds["before_since"] <= bounds["after_until"] and bounds["after_since"] <= bounds["before_until"]:
+        raise UsageError("The two spans overlap. Both ends of a span are inside it.")
+    return bounds
+
+
+def _days_named(value: str | date) -> tuple[date, date]:
+    if isinstance(value, date):
+        day = value.date() if isinstance(value, datetime) else value
+        return day, day
+    text = str(value).strip().upper()
     try:
-        return value if isinstance(value, date) else date.fromisoformat(value.strip())
-    except (ValueError, AttributeError):
-        raise UsageError(f"{argument} must be a day written as 2026-10-31, not {value!r}.") from None
+        if re.fullmatch(r"\d{4}-\d\d", text):
+            first = date.fromisoformat(f"{text}-01")
+            return first, first.replace(day=monthrange(first.year, first.month)[1])
+        first = date.fromisoformat(text)
+        return first, first + timedelta(days=6 if re.fullmatch(r"\d{4}-W\d\d", text) else 0)
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f"{value!r} is not a day. Write a day as 2026-10-31, a week as 2026-W44 or a month as 2026-10."
+        ) from None
 
 
 def moment(value: str | date, zone: str) -> datetime:

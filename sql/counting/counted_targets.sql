@@ -1,11 +1,14 @@
--- One row per counted target: what was asked, how it went and what it cost.
+-- One row per counted target: what was asked, how it went, what it cost, and where its run lies.
 select
-    target_standings.* exclude (standing, line),
+    target_facts.* exclude (line),
     outcomes.statement,
     outcomes.status,
     outcomes.met,
     outcomes.criteria,
-    outcomes.contradicted
-from target_standings
-inner join outcomes using (run_id, line)
-where target_standings.standing = 'counted' and outcomes.stage = 'close'
+    outcomes.contradicted,
+    runs.source,
+    runs.path
+from outcomes
+inner join target_facts using (run_id, line)
+inner join runs using (run_id)
+where outcomes.stage = 'close'

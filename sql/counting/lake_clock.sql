@@ -8,18 +8,19 @@ with span as (
 ),
 
 waits as (
-    select (epoch(min(judged_at)) - epoch(worked_at)) / 86400 as days
+    select (epoch(min(judged_at)) - epoch(worked_at)) / 86400 as waited
     from runs
     where worked_at >= (select span.began_at from span)
     group by conversation, worked_at
 ),
 
 typical as (
-    select least(greatest(coalesce(quantile_cont(days, 0.95), 1), 1), 28) as lag_days
+    select least(greatest(coalesce(quantile_cont(waited, 0.95), 1), 1), 28) as lag_days
     from waits
 )
 
 select
+    began_at as judged_from,
     judged_until,
     lag_days,
     local_day(to_timestamp(epoch(judged_until) - lag_days * 86400)) as filling_from

@@ -17,20 +17,14 @@ held as (
     from listed
     left join talk_standings using (run_id, talk)
     group by run_id, target
-),
-
-runs_that_lost_talks as (
-    select distinct run_id, true as has_lost_talks
-    from talk_standings
-    where not is_counted
 )
 
 select
-    run_id,
+    outcomes.run_id,
     conversation,
     target,
     case
-        when talks_held = talks or (talks is null and has_lost_talks is null) then 'counted'
+        when talks_held = talks or (talks is null and intact_runs.run_id is not null) then 'counted'
         when talks_held > 0 then 'partly_superseded'
         else 'superseded'
     end as standing,
@@ -73,5 +67,5 @@ select
 from outcomes
 inner join runs using (run_id)
 left join held using (run_id, target)
-left join runs_that_lost_talks using (run_id)
+left join intact_runs using (run_id)
 where stage = 'close'

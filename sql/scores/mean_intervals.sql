@@ -1,16 +1,16 @@
--- One row per `key` of a relation of `key`, `conversation` and `score` (0 to 1): the mean, with a 95%
--- interval that takes conversations as the independent units. It is Wilson's interval, on the number
+-- One row per `key` of a relation of `key`, `conversation`, `score` (0 to 1) and `weight`: the mean, with a
+-- 95% interval that takes conversations as the independent units. It is Wilson's interval, on the number
 -- of independent scores that would vary as much as the means do with one conversation left out.
 -- arguments: relation
 with clusters as (
-    select key, count(*)::double as size, sum(score) as total
+    select key, count(*) as scores, sum(weight)::double as size, sum(score * weight) as total
     from query_table(relation)
-    where score is not null
+    where score is not null and weight > 0
     group by key, conversation
 ),
 
 totals as (
-    select key, sum(size) as n, sum(total) as grand_total, sum(size) ** 2 / sum(size ** 2) as kish
+    select key, sum(size) as grand_size, sum(total) as grand_total, sum(size) ** 2 / sum(size ** 2) as kish
     from clusters
     group by key
 ),
@@ -18,14 +18,14 @@ totals as (
 spreads as (
     select
         key,
-        n,
+        sum(scores) as n,
         kish,
         count(*) as conversations,
-        least(greatest(grand_total / n, 0), 1) as mean,
-        (count(*) - 1) * var_pop(ratio(grand_total - total, n - size)) as variance
+        least(greatest(grand_total / grand_size, 0), 1) as mean,
+        (count(*) - 1) * var_pop(ratio(grand_total - total, grand_size - size)) as variance
     from clusters
     inner join totals using (key)
-    group by key, n, kish, grand_total
+    group by key, grand_size, kish, grand_total
 ),
 
 widths as (

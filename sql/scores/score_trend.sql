@@ -20,9 +20,9 @@ with chosen as (
     where standing != 'superseded'
 ),
 
-final_scores as (select key, conversation, score_final as score from chosen where is_counted),
+final_scores as (select key, conversation, score_final as score, 1 as weight from chosen where is_counted),
 
-record_scores as (select key, conversation, score_record as score from chosen where is_counted),
+record_scores as (select key, conversation, score_record as score, 1 as weight from chosen where is_counted),
 
 pooled as (
     select

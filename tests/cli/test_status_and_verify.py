@@ -34,7 +34,7 @@ def test_verify_checks_files_and_folders_without_a_lake(archive, cli):
     archive.add_run(closed=False)
     assert cli("verify", run.files["ledger"]).stdout == "0 runs and 1 file verified, 0 failed, 0 waiting.\n"
     result = cli("verify", archive.root)
-    assert (result.exit_code, result.stdout) == (0, "1 run and 6 files verified, 0 failed, 1 waiting.\n")
+    assert (result.exit_code, result.stdout) == (0, "1 run and 10 files verified, 0 failed, 1 waiting.\n")
     assert not archive.lake_path.exists()
 
 

@@ -1,0 +1,44 @@
+"""The first command that a newcomer runs."""
+
+from pathlib import Path
+
+import click
+
+from sjanalytics.cli.questions import SCORES, WASTE
+
+
+@click.command()
+@click.option(
+    "--lake",
+    "folder",
+    metavar="DIR",
+    default="sjanalytics-demo",
+    show_default=True,
+    help="Where to build it.",
+)
+def demo(folder: str) -> None:
+    """Build a lake from the simulated samples, and show what it says.
+
+    Example: sjanalytics demo
+    """
+    from sjanalytics.cli.output import emit
+    from sjanalytics.lake.lake import Lake
+    from sjanalytics.samples import build_sample_lake
+
+    click.echo(build_sample_lake(Path(folder)))
+    with Lake(folder) as lake:
+        click.echo("\nAre the agents getting better? Final score by week, on simulated data:\n")
+        emit(lake.score_trend(), brief=f"period {SCORES}")
+        click.echo("\nWhere does the money go to waste? Avoidable usage over the twelve weeks:\n")
+        emit(lake.avoidable_usage("all"), brief=WASTE)
+    click.echo(
+        f"""
+Try next:
+  sjanalytics compare 2026-10 2026-11 --lake {folder}
+  sjanalytics findings --lake {folder}
+  sjanalytics query "from counted_targets limit 5" --lake {folder}
+  sjanalytics refresh PATH/TO/YOUR/ARCHIVE"""
+    )
+
+
+COMMANDS = [demo]
