@@ -1,15 +1,39 @@
 """Builds a lake from the simulated samples that ship with the package."""
 
+import atexit
+import hashlib
+import shutil
+import tempfile
 from pathlib import Path
 
-from sjanalytics.errors import UsageError
+from platformdirs import user_cache_path
+
+from sjanalytics import __version__
+from sjanalytics.errors import LakeError, UsageError
 from sjanalytics.ingest.refresh import refresh
 from sjanalytics.ingest.summary import Summary
 from sjanalytics.lake import manifest
+from sjanalytics.lake.lake import Lake
 from sjanalytics.shipped import shipped
 
 
-def build_sample_lake(folder: Path) -> Summary:
+def open_samples() -> Lake:
+    """Open a lake of the simulated samples. It is built in the user's cache, else in a temporary folder."""
+    samples = shipped("data-samples")
+    names = sorted(path.name for path in samples.rglob("*.sj"))  # each holds a digest of its file
+    edition = hashlib.sha256(repr((__version__, samples, names)).encode()).hexdigest()[:8]
+    folder = user_cache_path("sjanalytics") / f"samples-{edition}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        build_sample_lake(folder, progress=False)
+    except (OSError, LakeError):
+        folder = Path(tempfile.mkdtemp(prefix="sjanalytics-samples-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        build_sample_lake(folder, progress=False)
+    return Lake(folder)
+
+
+def build_sample_lake(folder: Path, *, progress: bool = True) -> Summary:
     """Make the lake, or bring it up to date. A lake of real runs is refused, since the two would mix."""
     lake = manifest.locate(folder)
     roots = sorted((shipped("data-samples") / "archive").iterdir())
@@ -18,4 +42,4 @@ def build_sample_lake(folder: Path) -> Summary:
         parents = {Path(root).parts[-3:-1] for root in found.settings.roots}
         if found.files and parents != {("data-samples", "archive")}:
             raise UsageError(f"{lake} holds other data, and the samples are simulated. Name another folder.")
-    return refresh(roots, lake=lake)
+    return refresh(roots, lake=lake, progress=progress)

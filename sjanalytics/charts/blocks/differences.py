@@ -1,0 +1,43 @@
+"""Differences with their intervals, around a line at zero."""
+
+from collections.abc import Sequence
+
+from sjanalytics.charts import columns, theme
+from sjanalytics.charts.blocks.answer import Answer
+from sjanalytics.charts.blocks.panels import Panel, drawn, layer, tooltip
+from sjanalytics.charts.columns import Column
+
+_ENDS = ("difference_low", "difference_high")
+
+
+def differences(answer: Answer, name: Column, title: str, tips: Sequence[Column] = ()) -> list[Panel]:
+    """For rows of `before`, `after`, `difference`, its two ends and `direction`, all on a scale of 0 to 1."""
+    if all(row["difference"] is None for row in answer.rows):
+        return []
+    value = Column("difference", "Difference", _signed, {"title": title, "format": "+.2~f"})
+    sides = [columns.score("before", "Before"), columns.score("after", "After")]
+    bounds = [Column(_ENDS[0], "95% interval from", _signed), Column(_ENDS[1], "95% interval to", _signed)]
+    tips = [name, *sides, value, *bounds, *tips]
+    rows = [
+        drawn(row, ["difference", *_ENDS, "direction"], tips)
+        | {"name": f"{name.of(row)}: {' → '.join(side.of(row) for side in sides)}"}
+        for row in answer.rows
+    ]
+    y = {"field": "name", "type": "nominal", "scale": {"domain": [row["name"] for row in rows]}}
+    place = {"y": y | {"axis": theme.NAME_AXIS}, "tooltip": tooltip(tips)}
+    # Neither colour means good or bad, since that depends on the measure.
+    is_clear = "datum.direction == 'up' || datum.direction == 'down'"
+    place["color"] = {"condition": {"test": is_clear, "value": theme.INDIGO}, "value": "#8c959d"}
+    verdict = {"type": "text", "align": "left", "x": "width", "dx": 12, "fontSize": 11}
+    interval = {"x": value.channel(field=_ENDS[0]), "x2": {"field": _ENDS[1]}}
+    layers = [
+        layer({"type": "rule", "color": theme.QUIET}, x={"datum": 0, "type": "quantitative"}),
+        layer({"type": "rule", "strokeWidth": 2.5}, **place, **interval),
+        layer({"type": "point", "filled": True, "size": 90, "opacity": 1}, **place, x=value.channel()),
+        layer(verdict, **place, text={"field": "direction", "type": "nominal"}),
+    ]
+    return [Panel(rows, layers, 32 * len(rows), width=420)]
+
+
+def _signed(value: float | None) -> str:
+    return "unknown" if value is None else f"{value:+.3f}"

@@ -1,0 +1,82 @@
+"""A line over periods, with its interval."""
+
+from collections.abc import Iterator, Sequence
+
+from sjanalytics import text
+from sjanalytics.charts import theme
+from sjanalytics.charts.blocks.answer import Answer
+from sjanalytics.charts.blocks.panels import Panel, drawn, layer, tooltip
+from sjanalytics.charts.blocks.timeline import periods, timeline
+from sjanalytics.charts.columns import Column, Row
+from sjanalytics.charts.theme import Spec
+
+
+def trend(
+    answer: Answer, value: Column, tips: Sequence[Column] = (), *, has_axis: bool = True
+) -> list[Panel]:
+    """A line for each group, broken at gaps. Columns `<value>_low` and `<value>_high` become its band."""
+    stretches = list(_stretches(answer, value))
+    if not stretches:
+        return []
+    ends = [end for end in (f"{value.name}_low", f"{value.name}_high") if end in answer.rows[0]]
+    tips = [*answer.place(), value, *([Column("interval", "95% interval")] if ends else []), *tips]
+    rows = [
+        drawn(row | {"interval": _interval(row, value, ends)}, [value.name, *ends], tips)
+        | {"stretch": number, "is_alone": len(stretch) == 1}
+        for number, stretch in enumerate(stretches)
+        for row in stretch
+    ]
+    place: Spec = {"x": timeline(answer, has_axis=has_axis), "color": {"value": theme.BLUE}}
+    if answer.by:
+        colours = answer.colours(answer.by, {row["split"] for row in rows})
+        place["color"] = theme.coloured(
+            "split", text.words(answer.by).capitalize(), colours, symbolType="circle"
+        )
+    joined = place | {"detail": {"field": "stretch", "type": "nominal"}}
+    y = value.channel()
+    layers = []
+    if ends:
+        span: Spec = {"y": y | {"field": ends[0]}, "y2": {"field": ends[1]}}
+        band = {"type": "area", "opacity": 0.13 if answer.by else 0.18}
+        whisker = {"type": "rule", "opacity": 0.4, "strokeWidth": 3}
+        has_ends = f"isValid(datum.{ends[0]})"
+        layers += [
+            layer(band, "!datum.is_alone", **joined, **span),
+            layer(whisker, f"datum.is_alone && {has_ends}", **place, **span),
+        ]
+    dot = {"type": "point", "size": 50 if len(periods(answer)) <= 40 else 16, "opacity": 1}
+    dots = place | {"y": y, "tooltip": tooltip(tips)}
+    layers += [
+        layer({"type": "line", "strokeWidth": 1.5, "strokeDash": [4, 3]}, **joined, y=y),
+        layer(
+            {"type": "line", "strokeWidth": 2.2, "strokeJoin": "round"},
+            "!datum.is_provisional",
+            **joined,
+            y=y,
+        ),
+        layer(dot | {"filled": True}, "!datum.is_provisional", **dots),
+        layer(dot | {"fill": "white", "strokeWidth": 1.5}, "datum.is_provisional", **dots),
+    ]
+    return [Panel(rows, layers, 250)]
+
+
+def _stretches(answer: Answer, value: Column) -> Iterator[list[Row]]:
+    """The runs of neighbouring periods in which a group has a value."""
+    places = {period: place for place, period in enumerate(periods(answer))}
+    for rows in answer.groups().values():
+        stretch: list[Row] = []
+        for row in sorted(rows, key=lambda row: places[row["period"]]):
+            if row[value.name] is None:
+                continue
+            if stretch and places[row["period"]] != places[stretch[-1]["period"]] + 1:
+                yield stretch
+                stretch = []
+            stretch.append(row)
+        if stretch:
+            yield stretch
+
+
+def _interval(row: Row, value: Column, ends: Sequence[str]) -> str:
+    if any(row[end] is None for end in ends):
+        return text.UNKNOWN
+    return " to ".join(value.write(row[end]) for end in ends)
