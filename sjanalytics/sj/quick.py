@@ -29,7 +29,9 @@ def _closed(annotation: Any) -> Any:
             for field in msgspec.structs.fields(annotation)
             if _closed(field.type) != field.type
         ]
-        return msgspec.defstruct(annotation.__name__, fields, bases=(annotation,), forbid_unknown_fields=True)
+        return msgspec.defstruct(
+            annotation.__name__, fields, bases=(annotation,), forbid_unknown_fields=True, kw_only=True
+        )
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         return Annotated[(_closed(arguments[0]), *arguments[1:])]

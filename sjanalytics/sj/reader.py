@@ -29,6 +29,7 @@ from sjanalytics.sj.lines import (
     decoder,
     explain,
 )
+from sjanalytics.sj.quick import quick_decoder
 
 MAX_LINES = 1_000_000
 MAX_LINE_BYTES = 16 * 2**20
@@ -66,12 +67,13 @@ class Unsealed(msgspec.Struct, frozen=True, gc=False):
         """The frames of one type, decoded, each after its line number."""
         code, number = TYPES.index(kind), 0
         while number := self.codes.find(code, number) + 1:
-            yield number, _decode(self.path, number, self.lines[number - 1], kind)
+            yield number, _decode_quickly(self.path, number, self.lines[number - 1], kind)
 
     def decoded(self) -> StageFile:
-        kinds = map(TYPES.__getitem__, self.codes[1:-1])
-        frames = map(_decode, repeat(self.path), count(2), self.lines[1:-1], kinds)
-        return StageFile(self.header, list(frames), self.digest)
+        """Every line as exactly its declared type."""
+        kinds = map(TYPES.__getitem__, self.codes[:-1])
+        header, *frames = map(_decode, repeat(self.path), count(1), self.lines, kinds)
+        return StageFile(header, frames, self.digest)
 
 
 def read(path: str | os.PathLike[str]) -> StageFile:
@@ -143,7 +145,7 @@ def _filled_in(announced: bytes, lines: list[bytes], path: str) -> bytes:
 
 
 def _header(path: str, line: bytes) -> Header:
-    header = _decode(path, 1, line, Header)
+    header = _decode_quickly(path, 1, line, Header)
     if not (MINYEAR < header.started.year < MAXYEAR and MINYEAR < header.finished.year < MAXYEAR):
         raise FormatError(path, "`started` or `finished` lies in the calendar's first or last year", 1)
     return header
@@ -155,6 +157,15 @@ def _decode(path: str, number: int, line: bytes, kind: type[F]) -> F:
         return frame
     except DECODE_ERRORS as error:
         raise FormatError(path, explain(error, line), number) from None
+
+
+def _decode_quickly(path: str, number: int, line: bytes, kind: type[F]) -> F:
+    """As `_decode`, but the frame may be of a subclass of `kind`."""
+    try:
+        frame: F = quick_decoder(kind)(line)  # type: ignore[arg-type]
+        return frame
+    except DECODE_ERRORS:
+        return _decode(path, number, line, kind)
 
 
 def _broken_seal(data: bytes, commit_line: bytes, commit: Commit, codes: bytes) -> str | None:
