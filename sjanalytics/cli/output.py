@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,21 +13,32 @@ import polars as pl
 import polars.selectors as cs
 
 from sjanalytics.errors import UsageError
-from sjanalytics.text import inert
+from sjanalytics.text import compact, counted, inert, percent
 
 TABLE_ROWS = 200
 CELL_WIDTH = 100
 _DAYS_OF_THE_CALENDAR = (-719_161, 2_932_895)  # since 1970
 
+_MEASURES = {
+    "score_final": "final score",
+    "score_record": "record score",
+    "avoidable_share": "avoidable share",
+    "delivered": "delivered share",
+    "reviewed": "reviewed share",
+}
+
 _json = msgspec.json.Encoder(decimal_format="number")
 
 
 def emit(
-    frame: pl.DataFrame, style: str | None = None, output: Path | None = None, brief: str | None = None
+    frame: pl.DataFrame,
+    style: str | None = None,
+    output: Path | None = None,
+    brief: str | Callable[[pl.DataFrame], str] | None = None,
 ) -> None:
     """Write a frame to a file or to standard output.
 
-    `brief` names the columns of a table, each as `column` or `column:heading`.
+    `brief` names the columns of a table, each as `column` or `column:heading`, or else draws the table.
     """
     writers = {"table": _table, "csv": _csv, "json": _json_array, "parquet": _parquet}
     ending = output.suffix[1:].lower() if output else ""
@@ -38,16 +50,67 @@ def emit(
             raise UsageError(
                 f"The column {column.name} has a time outside the years 1 to 9999. Cast it to varchar."
             )
-    if brief and style == "table":
+    if isinstance(brief, str) and style == "table":
         picks = (pick.partition(":") for pick in brief.split())
         frame = frame.select(
             pl.col(name).alias(heading or name) for name, _, heading in picks if name in frame.columns
         )
-    data = writers[style](frame)
+    data = brief(frame).encode() if callable(brief) and style == "table" else writers[style](frame)
     if output:
         output.write_bytes(data)
     else:
         click.echo(data, nl=False)
+
+
+def comparison(frame: pl.DataFrame, before: str, after: str) -> str:
+    """A table of two sides and their difference, each measure in its own unit, with notes under it."""
+    from tabulate import tabulate
+
+    known = frame.filter(pl.col("before").is_not_null() | pl.col("after").is_not_null()).to_dicts()
+    if not known:
+        return "Nothing to compare: no judged work falls on either side.\n"
+    table = tabulate(
+        map(_compared, known),
+        headers=["", inert(before), inert(after), "change", "95% interval", "reading", "conversations"],
+        colalign=["left", "right", "right", "right", "right", "left", "right"],
+        disable_numparse=True,
+    )
+    notes = []
+    for row in frame.to_dicts():
+        earlier, later = row.get("calls_left_out_before") or 0, row.get("calls_left_out") or 0
+        if earlier or later:
+            why = "of unknown usage" if row["measure"] == "tokens" else "without a price"
+            sides = f"{counted(earlier, 'call')} {why} before, and {later:,} after"
+            notes.append(f"Left out of {row['measure']}: {sides}.")
+    if any(row["difference"] is None and None not in (row["before"], row["after"]) for row in known):
+        notes.append("A total has no change where the two spans were not judged or priced alike.")
+    return "\n\n".join(filter(None, [table, "\n".join(dict.fromkeys(notes))])) + "\n"
+
+
+def _compared(row: dict[str, Any]) -> list[str]:
+    measure = row["measure"]
+    is_share = measure in ("avoidable_share", "delivered", "reviewed")
+
+    def level(value: float) -> str:
+        if measure == "tokens":
+            return compact(value)
+        if measure == "money":
+            return _number(value, 2)
+        return percent(value) if is_share else f"{value:.3f}"
+
+    def step(value: float) -> str:
+        return ("-" if value < 0 else "+") + (f"{abs(value) * 100:.1f}" if is_share else level(abs(value)))
+
+    has_change = row["difference"] is not None
+    change = step(row["difference"]) if has_change else "-"
+    return [
+        inert(f"{_MEASURES.get(measure, measure)} {row.get('currency') or ''}").strip(),
+        *("-" if row[side] is None else level(row[side]) for side in ("before", "after")),
+        f"{change} pts" if has_change and is_share else change,
+        f"{step(row['difference_low'])} to {step(row['difference_high'])}" if has_change else "-",
+        row["direction"],
+        f"{row['conversations_before']:,} / {row['conversations_after']:,}",
+    ]
 
 
 def _table(frame: pl.DataFrame) -> bytes:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sjanalytics.cli.options import filter_options, opens_lake, prints_frame
+from sjanalytics.text import counted
 
 if TYPE_CHECKING:
     from sjanalytics.lake.lake import Lake
@@ -14,14 +15,14 @@ SCORES = (
     " is_provisional:provisional"
 )
 WASTE = "work caused_by tokens token_share:share money currency unpriced_calls:unpriced unknown_calls:unknown"
-_CHANGE = "measure currency before after difference difference_low:low difference_high:high direction"
+_PROVISIONAL = " is_provisional:provisional"
 
 _limit = click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Rows to show.")
 _unit = click.option(
     "--unit", default="tokens", show_default=True, help="Take shares of tokens or of a currency."
 )
-_since = click.option("--since", metavar="DAY", help="The first day to keep, such as 2026-10-01.")
-_until = click.option("--until", metavar="DAY", help="The last day to keep.")
+since_option = click.option("--since", metavar="DAY", help="The first day to keep, such as 2026-10-01.")
+until_option = click.option("--until", metavar="DAY", help="The last day to keep.")
 
 
 def _question(name: str, method: str, period: str, columns: str, text: str, *own: Any) -> click.Command:
@@ -29,7 +30,8 @@ def _question(name: str, method: str, period: str, columns: str, text: str, *own
 
     def ask(lake: "Lake", where: dict[str, Any], by: str | None, **arguments: Any) -> Any:
         by = by and by.lower().replace("-", "_")
-        return getattr(lake, method)(by=by, **where, **arguments), f"period {by or ''} {columns}"
+        shown = columns.removesuffix(_PROVISIONAL) if arguments["period"] == "all" else columns
+        return getattr(lake, method)(by=by, **where, **arguments), f"period {by or ''} {shown}"
 
     periods = click.Choice(["day", "week", "month", "all"], case_sensitive=False)
     command = filter_options(prints_frame(opens_lake(ask)))
@@ -40,8 +42,8 @@ def _question(name: str, method: str, period: str, columns: str, text: str, *own
             click.option(
                 "--by", metavar="SPLIT", help="source, judge, judge_model, models, runtime or reporter."
             ),
-            _since,
-            _until,
+            since_option,
+            until_option,
         ]
     ):
         command = option(command)
@@ -51,16 +53,14 @@ def _question(name: str, method: str, period: str, columns: str, text: str, *own
 @click.command()
 @click.argument("sides", nargs=-1, metavar="[BEFORE AFTER]")
 @click.option("--by", metavar="SPLIT", help="Compare two groups of this split, not two spans of time.")
-@click.option(
-    "--days", type=int, default=28, show_default=True, help="Length of the spans when none is given."
-)
-@_since
-@_until
+@click.option("--days", type=int, help="Length of the spans when none is given. Default: 28.")
+@since_option
+@until_option
 @filter_options
 @prints_frame
 @opens_lake
 def compare(
-    lake: "Lake", sides: tuple[str, ...], by: Any, days: int, where: dict[str, Any], **span: str | None
+    lake: "Lake", sides: tuple[str, ...], by: Any, days: int | None, where: dict[str, Any], **span: Any
 ) -> Any:
     """Put two periods or two groups side by side.
 
@@ -69,13 +69,22 @@ def compare(
 
     Example: sjanalytics compare 2026-09 2026-10
     """
+    from sjanalytics.cli.output import comparison
+
     if len(sides) not in ((2,) if by else (0, 2)):
         raise click.UsageError("Give two sides, BEFORE and AFTER.")
-    where |= {name: day for name, day in span.items() if day}
-    columns = f"{_CHANGE} conversations_before:n_before conversations_after:n_after"
+    if any(span.values()) and not by:
+        raise click.UsageError("--since and --until go with --by. Give a period as FIRST..LAST.")
+    if sides and days is not None:
+        raise click.UsageError("Give either two sides or --days.")
     if by:
-        return lake.compare_groups(by.replace("-", "_"), *sides, **where), columns
-    return (lake.compare_periods(*sides, **where) if sides else lake.headlines(days, **where)), columns
+        frame = lake.compare_groups(by.lower().replace("-", "_"), sides[0], sides[1], **where, **span)
+    elif sides:
+        frame = lake.compare_periods(sides[0], sides[1], **where)
+    else:
+        days = 28 if days is None else days
+        frame, sides = lake.headlines(days, **where), ("before", f"last {counted(days, 'day')}")
+    return frame, lambda rows: comparison(rows, *sides)
 
 
 COMMANDS = [
@@ -92,7 +101,7 @@ COMMANDS = [
         "Show tokens and money over time.\n\nExample: sjanalytics spend --since 2026-10-01",
     ),
     _question(
-        "waste", "avoidable_usage", "all", WASTE,
+        "waste", "avoidable_usage", "all", f"{WASTE} is_provisional:provisional",
         "Show avoidable usage by label and cause.\n\nExample: sjanalytics waste --period week",
     ),
     _question(
@@ -110,7 +119,8 @@ COMMANDS = [
     ),
     _question(
         "judging", "judge_bill", "all",
-        "stage evaluator stages tokens share_of_tokens reported_usd share_of_usd stages_without_price:unpriced",
+        "stage evaluator stages tokens share_of_tokens reported_usd share_of_usd"
+        " stages_without_price:unpriced",
         "Show what judging cost.\n\nExample: sjanalytics judging --period month",
     ),
     _question(

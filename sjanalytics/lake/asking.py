@@ -68,7 +68,8 @@ def ask(
 def call(session: Session, macro: str, given: Mapping[str, Any], takes: type = Slice, **own: Any) -> str:
     """The SQL that calls a table macro, once its arguments have been checked."""
     if wrong := given.keys() - takes.__annotations__.keys():
-        right = [*own, *sorted(takes.__annotations__, key=lambda name: name in SPLITS)]
+        shown = (name for name in own if not name.startswith(("before_", "after_")))
+        right = [*shown, *sorted(takes.__annotations__, key=lambda name: name in SPLITS)]
         raise UsageError(f"There is no argument {min(wrong)!r} here. The arguments are: {', '.join(right)}.")
     arguments = {name: value for name, value in {**given, **own}.items() if name not in SPLITS}
     if "period" in arguments:
@@ -76,8 +77,11 @@ def call(session: Session, macro: str, given: Mapping[str, Any], takes: type = S
     if arguments.get("by") is not None:
         one_of("by", arguments["by"], SPLITS)
     if arguments.get("unit", "tokens") != "tokens":
-        one_of("unit", str(arguments["unit"]).upper(), ["tokens", *values_of(session, "upper(currency)")])
-    arguments["since"], arguments["until"] = times.span(given.get("since"), given.get("until"))
+        currencies = values_of(session, "upper(currency)")
+        if str(arguments["unit"]).upper() not in currencies:
+            one_of("unit", arguments["unit"], ["tokens", *currencies])
+    ends = (times.in_zone(given.get(end), session.manifest.settings.timezone) for end in ("since", "until"))
+    arguments["since"], arguments["until"] = times.span(*ends)
     arguments["filters"] = [
         f"{key}={value}" for key in SPLITS for value in chosen_values(session, key, given.get(key))
     ] or None
@@ -94,7 +98,8 @@ def one_of(argument: str, value: object, choices: Sequence[str], most: int = 30)
 
 def values_of(session: Session, column: str) -> list[str]:
     """The values of a column of `runs`, the commonest first."""
-    sql = f"select {column} as found from runs where found is not null group by found order by count(*) desc, found"
+    sql = f"""select {column} as found from runs where found is not null
+        group by found order by count(*) desc, found"""
     return [value for (value,) in session.rows(sql)]
 
 

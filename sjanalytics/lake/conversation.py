@@ -35,10 +35,11 @@ class Conversation:
     findings: pl.DataFrame
 
     def __repr__(self) -> str:
-        return f"<Conversation {self.id!r}: {counted(len(self.runs), 'run')}, {counted(len(self.targets), 'target')}>"
+        runs, targets = counted(len(self.runs), "run"), counted(len(self.targets), "target")
+        return f"<Conversation {self.id!r}: {runs}, {targets}>"
 
     def _repr_html_(self) -> str:
-        def by_target(frame: pl.DataFrame) -> dict[object, list[object]]:
+        def by_target(frame: pl.DataFrame) -> object:
             return frame.rows_by_key(["run_id", "target"], named=True, include_key=True)
 
         return render(
@@ -55,9 +56,12 @@ class Conversation:
 
 def conversation_id(session: Session, start: str) -> str:
     """The one conversation whose id is `start`, or else begins with it."""
-    sql = "select distinct conversation from runs where starts_with(conversation, ?) order by conversation limit 6"
-    ids = [found for (found,) in session.rows(sql, [str(start).strip()])]
-    if start in ids or (len(ids) == 1 and str(start).strip()):
+    sql = "select distinct conversation from runs where starts_with(conversation, ?) order by all limit 6"
+    start = str(start).strip()
+    if not start:
+        raise UsageError("Give a conversation's id, or the start of it. The view `runs` lists them.")
+    ids = [found for (found,) in session.rows(sql, [start])]
+    if start in ids or len(ids) == 1:
         return str(ids[0])
     if not ids:
         raise UsageError(f"No conversation's id begins with {start!r}. The view `runs` lists them.")

@@ -30,7 +30,7 @@ class Questions:
     def score_trend(
         self, period: Period = "week", *, unit: str = "tokens", **where: Unpack[Slice]
     ) -> pl.DataFrame:
-        """Final and record score with n and a 95% interval, and the efficiency, reviewed and delivered shares."""
+        """Final and record score with n and a 95% interval; efficiency, reviewed and delivered shares."""
         return ask(self.session, "score_trend", where, period=period, unit=unit)
 
     def outcome_mix(self, period: Period = "week", **where: Unpack[Slice]) -> pl.DataFrame:
@@ -114,7 +114,7 @@ class Questions:
         limit: int | None = None,
         **where: Unpack[Slice],
     ) -> pl.DataFrame:
-        """Findings with their target and its avoidable cost. `restated` adds those that the close only repeats."""
+        """Findings with their target and its avoidable cost. `restated` adds the close's repeats."""
         own = {"search": search, "restated": bool(restated), "period": period}
         return ask(self.session, "search_findings", where, Slice, limit, **own)
 
@@ -163,7 +163,8 @@ class Questions:
 
         A span is a month ("2026-10"), a week ("2026-W41"), a day, "FIRST..LAST" or a pair of days.
         """
-        return ask(self.session, "compare_periods", where, Filters, None, **times.two_spans(before, after))
+        spans = times.two_spans(before, after, self.session.manifest.settings.timezone)
+        return ask(self.session, "compare_periods", where, Filters, None, **spans)
 
     def compare_groups(self, by: Split, before: str, after: str, **where: Unpack[Span]) -> pl.DataFrame:
         """Two groups of a split side by side, with `after` less `before` and its 95% interval."""

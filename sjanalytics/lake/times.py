@@ -24,6 +24,11 @@ def zone_named(name: str) -> str:
     return zones[name.lower()]
 
 
+def in_zone(day: str | date | None, zone: str) -> str | date | None:
+    """A moment that has an offset, moved to `zone` so that it names the day there. Anything else as it is."""
+    return day.astimezone(ZoneInfo(zone)) if isinstance(day, datetime) and day.tzinfo else day
+
+
 def span(since: str | date | None, until: str | date | None) -> tuple[date | None, date | None]:
     """The first day that `since` names and the last that `until` does. Either can be a month or a week."""
     first = None if since is None else _days_named(since)[0]
@@ -33,9 +38,9 @@ def span(since: str | date | None, until: str | date | None) -> tuple[date | Non
     return first, last
 
 
-def two_spans(before: Days, after: Days) -> dict[str, date]:
+def two_spans(before: Days, after: Days, zone: str) -> dict[str, date]:
     """The arguments of a macro that compares two spans."""
-    bounds = {}
+    bounds: dict[str, date] = {}
     for side, days in {"before": before, "after": after}.items():
         ends = [end or None for end in days.split("..")] if isinstance(days, str) else days
         ends = [ends] if isinstance(ends, date) else ends
@@ -43,7 +48,7 @@ def two_spans(before: Days, after: Days) -> dict[str, date]:
             raise UsageError(
                 f"{side} must be a span such as 2026-10 or 2026-10-01..2026-10-14, not {days!r}."
             )
-        first, last = span(ends[0], ends[-1])
+        first, last = span(in_zone(ends[0], zone), in_zone(ends[-1], zone))
         bounds |= {f"{side}_since": first or date.min, f"{side}_until": last or date.max}
     if bounds["before_since"] <= bounds["after_until"] and bounds["after_since"] <= bounds["before_until"]:
         raise UsageError("The two spans overlap. Both ends of a span are inside it.")
@@ -60,7 +65,7 @@ def _days_named(value: str | date) -> tuple[date, date]:
             first = date.fromisoformat(f"{text}-01")
             return first, first.replace(day=monthrange(first.year, first.month)[1])
         first = date.fromisoformat(text)
-        return first, first + timedelta(days=6 if re.fullmatch(r"\d{4}-W\d\d", text) else 0)
+        return first, first + timedelta(days=6 if re.fullmatch(r"\d{4}-?W\d\d", text) else 0)
     except (ValueError, OverflowError):
         raise UsageError(
             f"{value!r} is not a day. Write a day as 2026-10-31, a week as 2026-W44 or a month as 2026-10."
@@ -68,11 +73,11 @@ def _days_named(value: str | date) -> tuple[date, date]:
 
 
 def moment(value: str | date, zone: str) -> datetime:
-    """An instant. A day alone means its end, and a time without an offset is in `zone`."""
+    """An instant. A day, a week or a month means its end, and a time without an offset is in `zone`."""
     if not isinstance(value, date):
         text = str(value).strip()
         try:
-            value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+            value = _days_named(text)[1] if len(text) <= 10 else datetime.fromisoformat(text)
         except ValueError:
             raise UsageError(
                 f"as_of must be written as 2026-10-31 or 2026-10-31T18:00, not {text!r}."

@@ -12,13 +12,13 @@ with measures as (
                 'place': 3, 'measure': 'avoidable_share',
                 'score': ratio(avoidable_tokens, tokens - unreviewed_tokens), 'weight': tokens - unreviewed_tokens
             },
-            { 'place': 4, 'measure': 'delivered', 'score': if(class = 'achieved', 1, 0), 'weight': tokens },
+            { 'place': 4, 'measure': 'delivered', 'score': (class = 'achieved')::int, 'weight': tokens },
             { 'place': 5, 'measure': 'reviewed', 'score': 1 - ratio(unreviewed_tokens, tokens), 'weight': tokens }
         ], recursive := true)
     from query_table(relation)
 ),
 
-keyed as (
+keyed as (  -- noqa: ST03
     select *, { 'place': place, 'measure': measure, 'is_after': is_after } as key
     from measures
 ),
@@ -26,6 +26,16 @@ keyed as (
 sides as (
     select key.place, key.measure, key.is_after, * exclude (key)
     from mean_intervals('keyed')
+),
+
+earlier as (
+    select * from sides
+    where not is_after
+),
+
+later as (
+    select * from sides
+    where is_after
 )
 
 select
@@ -40,6 +50,6 @@ select
     coalesce(later.n, 0) as targets_after,
     coalesce(earlier.conversations, 0) as conversations_before,
     coalesce(later.conversations, 0) as conversations_after
-from (select * from sides where not is_after) as earlier
-full join (select * from sides where is_after) as later using (place, measure)
+from earlier
+full join later using (place, measure)
 order by place

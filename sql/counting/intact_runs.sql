@@ -1,4 +1,10 @@
 -- One row per run that holds all of its own talks. What belongs to no target counts only in such a run.
+with lost_talks as (
+    select run_id
+    from talk_standings
+    where not is_counted
+)
+
 select run_id
 from runs
-anti join (select run_id from talk_standings where not is_counted) as lost using (run_id)
+anti join lost_talks using (run_id)

@@ -26,7 +26,8 @@ select
     known_money(money, known_tokens(all_tokens, all_tokens, unknown, has_usage), is_priced) as money,
     coalesce(totalled.currency, runs.currency) as currency,
     unknown as unknown_calls,
-    unpriced as unpriced_calls,
+    -- A run without a price file need not count its calls as unpriced.
+    greatest(unpriced, case when totalled.money is null then calls - unknown else 0 end) as unpriced_calls,
     output_unknown as unfinished_calls
 from totalled
 inner join runs using (run_id)

@@ -1,17 +1,24 @@
 -- One row: how far the lake's knowledge reaches, and from which day on it is still filling. The lag is
--- the 95th percentile of the wait for a first judgment, held between 1 and 28 days. Work older than the
--- lake's first judgment is left out of it, so that judging a backlog does not stretch it.
+-- the 95th percentile of the wait for a first judgment, held between 1 and 28 days. Work older than its
+-- source's first judgment is left out of it, so that judging a backlog does not stretch it.
 -- cached
-with span as (
-    select min(judged_at) as began_at, coalesce(lake_as_of(), max(judged_at)) as judged_until
+with sources_judged as (
+    select source, min(judged_at) as began_at, max(judged_at) as ended_at
     from runs
+    group by source
 ),
 
 waits as (
     select (epoch(min(judged_at)) - epoch(worked_at)) / 86400 as waited
     from runs
-    where worked_at >= (select span.began_at from span)
+    inner join sources_judged using (source)
+    where worked_at >= began_at
     group by conversation, worked_at
+),
+
+span as (
+    select min(began_at) as judged_from, max(ended_at) as judged_until
+    from sources_judged
 ),
 
 typical as (
@@ -20,7 +27,7 @@ typical as (
 )
 
 select
-    began_at as judged_from,
+    judged_from,
     judged_until,
     lag_days,
     local_day(to_timestamp(epoch(judged_until) - lag_days * 86400)) as filling_from

@@ -15,17 +15,20 @@ with chosen_runs as (
             else error('by must be source, judge, judge_model, models, runtime or reporter')
         end as split
     from runs
-    where case
-        when len(filters::varchar[]) = 0 then true
-        when not list_has_all(
-            ['source', 'judge', 'judge_model', 'models', 'runtime', 'reporter'],
-            [split_part(entry, '=', 1) for entry in filters::varchar[]]
-        ) then error('a filter is KEY=VALUE, with the key source, judge, judge_model, models, runtime or reporter')
-        else
-            passes(filters, 'source', source) and passes(filters, 'judge', judge)
-            and passes(filters, 'judge_model', judge_model) and passes(filters, 'models', models)
-            and passes(filters, 'runtime', runtime) and passes(filters, 'reporter', reporter)
-    end
+    where
+        case
+            when len(filters::varchar[]) = 0 then true
+            when
+                not list_has_all(
+                    ['source', 'judge', 'judge_model', 'models', 'runtime', 'reporter'],
+                    [split_part(entry, '=', 1) for entry in filters::varchar[]]
+                )
+                then error('a filter is KEY=VALUE, and KEY is source, judge, judge_model, models, runtime or reporter')
+            else
+                passes(filters, 'source', source) and passes(filters, 'judge', judge)
+                and passes(filters, 'judge_model', judge_model) and passes(filters, 'models', models)
+                and passes(filters, 'runtime', runtime) and passes(filters, 'reporter', reporter)
+        end
 )
 
 select

@@ -10,7 +10,11 @@ with judged_talks as (
 rejudged_talks as (
     select conversation, talk, min(rank) as best_rank, min(judged_at) as first_judged_at
     from judged_talks
-    where conversation in (select runs.conversation from runs where runs.rank = 2)
+    where
+        conversation in (
+            select runs.conversation from runs
+            where runs.rank = 2
+        )
     group by conversation, talk
 )
 

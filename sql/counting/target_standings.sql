@@ -17,10 +17,24 @@ held as (
     from listed
     left join talk_standings using (run_id, talk)
     group by run_id, target
+),
+
+totalled as (
+    select
+        *,
+        cost_usage_in + cost_usage_out + cost_usage_cache_read + cost_usage_cache_write as all_tokens,
+        avoidable_usage_in + avoidable_usage_out + avoidable_usage_cache_read + avoidable_usage_cache_write as wasted,
+        coalesce(
+            not_reviewed_usage_in + not_reviewed_usage_out
+            + not_reviewed_usage_cache_read + not_reviewed_usage_cache_write,
+            case when avoidable_usage_in is null then all_tokens else 0 end
+        ) as unlabelled
+    from outcomes
+    where stage = 'close'
 )
 
 select
-    outcomes.run_id,
+    totalled.run_id,
     conversation,
     target,
     case
@@ -37,26 +51,18 @@ select
     class,
     level,
     basis,
-    outcomes.score_record,
-    outcomes.score_final,
-    known_tokens(
-        cost_usage_in + cost_usage_out + cost_usage_cache_read + cost_usage_cache_write,
-        cost_usage_in + cost_usage_out + cost_usage_cache_read + cost_usage_cache_write,
-        cost_unknown, has_usage
-    ) as tokens,
-    case when tokens is not null then
-        avoidable_usage_in + avoidable_usage_out + avoidable_usage_cache_read + avoidable_usage_cache_write
-    end as avoidable_tokens,
-    case when tokens is not null then coalesce(
-        not_reviewed_usage_in + not_reviewed_usage_out
-        + not_reviewed_usage_cache_read + not_reviewed_usage_cache_write,
-        if(avoidable_tokens is null, tokens, 0)
-    ) end as unreviewed_tokens,
+    totalled.score_record,
+    totalled.score_final,
+    known_tokens(all_tokens, all_tokens, cost_unknown, has_usage) as tokens,
+    case when unlabelled < tokens or tokens = 0 then wasted end as avoidable_tokens,
+    case when tokens is not null then unlabelled end as unreviewed_tokens,
     known_money(cost_money, tokens, is_priced) as money,
-    known_money(outcomes.avoidable_money, avoidable_tokens, money is not null) as avoidable_money,
+    case
+        when avoidable_tokens is not null then known_money(totalled.avoidable_money, wasted, money is not null)
+    end as avoidable_money,
     case
         when avoidable_tokens is null then money
-        else known_money(not_reviewed_money, unreviewed_tokens, money is not null)
+        else known_money(not_reviewed_money, unlabelled, money is not null)
     end as unreviewed_money,
     currency,
     cost_unknown as unknown_calls,
@@ -64,8 +70,7 @@ select
     span_ms,
     avoidable_span_ms,
     line
-from outcomes
+from totalled
 inner join runs using (run_id)
 left join held using (run_id, target)
 left join intact_runs using (run_id)
-where stage = 'close'

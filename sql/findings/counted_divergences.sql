@@ -18,4 +18,4 @@ left join target_facts using (run_id, target)
 left join intact_runs using (run_id)
 left join conclusions on divergences.run_id = conclusions.run_id and divergences.conclusion = conclusions.id
 left join sources on conclusions.run_id = sources.run_id and conclusions.source = sources.id
-where if(coalesce(divergences.target, '') = '', intact_runs.run_id is not null, target_facts.run_id is not null)
+where target_facts.run_id is not null or (coalesce(divergences.target, '') = '' and intact_runs.run_id is not null)

@@ -26,4 +26,4 @@ left join intact_runs using (run_id)
 left join headers on findings.run_id = headers.run_id and findings.stage = headers.stage
 where
     findings.stage != 'regroup'
-    and if(coalesce(findings.target, '') = '', intact_runs.run_id is not null, counted.run_id is not null)
+    and (counted.run_id is not null or (coalesce(findings.target, '') = '' and intact_runs.run_id is not null))

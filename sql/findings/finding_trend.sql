@@ -7,7 +7,7 @@ select
     cause,
     is_restated,
     count(*) as findings,
-    count(distinct (run_id, target)) filter (target is not null) as targets,
+    count(distinct run_id || nullif(target, '')) as targets,
     bool_or(is_provisional) as is_provisional
 from sliced('counted_findings', period, "by", since, until, filters)
 group by starts_on, split, found_by, cause, is_restated

@@ -12,5 +12,6 @@ select
     sum(refused_reads)::bigint as refused_reads,
     count(*) filter (chosen.refused_reads > 0) as stages_refused
 from sliced('judged_stages', period, "by", since, until, filters) as chosen
+where has_run
 group by starts_on, split, stage, evaluator
 order by starts_on, split, stage, evaluator

@@ -9,7 +9,8 @@ select
     usage_in + usage_out + usage_cache_read + usage_cache_write as tokens,
     reported_cost_usd as reported_usd,
     credits,
-    attempts > 0 or status = 'failed' or coalesce(tokens, 0) > 0 or reported_usd is not null as has_run,
+    attempts > 0 or status != 'complete' or stage = 'regroup'
+    or coalesce(tokens, 0) > 0 or reported_usd is not null as has_run,
     coalesce(requests_unknown, 0) as unknown_requests,
     coalesce(reading_refused, 0) as refused_reads,
     case stage

@@ -32,7 +32,7 @@ widths as (
     select
         *,
         t_quantile(kish - 1) ** 2
-        / if(variance > 1e-18, least(n, greatest(mean * (1 - mean) / variance, 1e-9)), kish) as width
+        / case when variance > 1e-18 then least(n, greatest(mean * (1 - mean) / variance, 1e-9)) else kish end as width
     from spreads
 )
 

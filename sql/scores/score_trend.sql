@@ -20,9 +20,17 @@ with chosen as (
     where standing != 'superseded'
 ),
 
-final_scores as (select key, conversation, score_final as score, 1 as weight from chosen where is_counted),
+final_scores as (  -- noqa: ST03
+    select key, conversation, score_final as score, 1 as weight
+    from chosen
+    where is_counted
+),
 
-record_scores as (select key, conversation, score_record as score, 1 as weight from chosen where is_counted),
+record_scores as (  -- noqa: ST03
+    select key, conversation, score_record as score, 1 as weight
+    from chosen
+    where is_counted
+),
 
 pooled as (
     select
@@ -33,7 +41,8 @@ pooled as (
         sum(cost) filter (is_counted) as all_cost,
         sum(cost - coalesce(unreviewed, 0)) filter (is_counted) as reviewed_cost,
         sum(avoidable) filter (is_counted) as avoidable_cost,
-        sum(if(class = 'achieved', cost, 0)) filter (is_counted) as achieved_cost,
+        sum(cost) filter (is_counted and class is not null) as judged_cost,
+        sum(case when class = 'achieved' then cost else 0 end) filter (is_counted) as achieved_cost,
         count(*) filter (not is_counted) as superseded,
         avg(score_final) filter (not is_counted) as superseded_score,
         histogram(judge) filter (is_counted and score_final is not null) as judges,
@@ -57,7 +66,7 @@ select
     records.high as score_record_high,
     1 - ratio(avoidable_cost, reviewed_cost) as efficiency,
     ratio(reviewed_cost, all_cost) as reviewed,
-    ratio(achieved_cost, all_cost) as delivered,
+    ratio(achieved_cost, judged_cost) as delivered,
     superseded,
     superseded_score,
     judges,

@@ -1,8 +1,8 @@
 -- One row per period: the cost of all counted targets, failures included, over the number achieved. Only
--- targets whose cost is known in the `unit` (tokens or a currency) take part.
+-- targets that have a verdict, and a cost known in the `unit` (tokens or a currency), take part.
 -- arguments: period := 'week', "by" := null, since := null, until := null, filters := [], unit := 'tokens'
 with chosen as (
-    select *, in_unit(unit, tokens, money, currency) as known_cost
+    select *, case when class is not null then in_unit(unit, tokens, money, currency) end as known_cost
     from sliced('target_facts', period, "by", since, until, filters)
 )
 
@@ -15,7 +15,7 @@ select
     ratio(cost, achieved) as cost_per_achieved,
     count(*) - count(known_cost) as targets_left_out,
     coalesce(
-        sum(unknown_calls + if(unit = 'tokens', 0, unpriced_calls)) filter (known_cost is not null), 0
+        sum(unknown_calls + unpriced_calls * (unit != 'tokens')::int) filter (known_cost is not null), 0
     )::bigint as calls_left_out,
     bool_or(is_provisional) as is_provisional
 from chosen

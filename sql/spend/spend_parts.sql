@@ -1,13 +1,29 @@
 -- One row per part of a run's counted spend: a labelled cost of a counted target, a counted target that
 -- has no labels (`not_reviewed`), or what is left (`outside_targets`). The rows add up to `spend`.
 -- cached
-with in_targets as (
+with unlabelled as (
+    select run_id, target, worked_on
+    from target_facts
+    anti join work_costs using (run_id, target)
+),
+
+in_targets as (
     select run_id, worked_on, work as part, tokens, money, currency, unknown_calls, unpriced_calls
     from work_costs
     union all
-    select run_id, worked_on, 'not_reviewed' as part, tokens, money, currency, unknown_calls, unpriced_calls
-    from target_facts
-    anti join work_costs using (run_id, target)
+    select
+        unlabelled.run_id,
+        worked_on,
+        'not_reviewed' as part,
+        tokens * share as tokens,
+        money * share as money,
+        currency,
+        unknown_calls * share as unknown_calls,
+        unpriced_calls * share as unpriced_calls
+    from known_costs
+    inner join unlabelled
+        on known_costs.run_id = unlabelled.run_id and coalesce(known_costs.target, id) = unlabelled.target
+    where stage = 'close' and scope in ('target', 'shared') and (calls > 0 or tokens is distinct from 0)
 ),
 
 signed as (

@@ -9,10 +9,14 @@ with totals as (
         count(distinct conversation) as conversations,
         sum(calls)::bigint as calls,
         known_sum(chosen.tokens, chosen.unknown_calls)::bigint as tokens,
-        sum(tokens_in)::bigint as tokens_in,
-        sum(tokens_out)::bigint as tokens_out,
-        sum(tokens_cache_read)::bigint as tokens_cache_read,
-        sum(tokens_cache_write)::bigint as tokens_cache_write,
+        known_tokens(sum(tokens_in), sum(chosen.tokens), sum(chosen.unknown_calls), true)::bigint
+            as tokens_in,
+        known_tokens(sum(tokens_out), sum(chosen.tokens), sum(chosen.unknown_calls), true)::bigint
+            as tokens_out,
+        known_tokens(sum(tokens_cache_read), sum(chosen.tokens), sum(chosen.unknown_calls), true)::bigint
+            as tokens_cache_read,
+        known_tokens(sum(tokens_cache_write), sum(chosen.tokens), sum(chosen.unknown_calls), true)::bigint
+            as tokens_cache_write,
         known_sum(chosen.money, chosen.unknown_calls + chosen.unpriced_calls) as money,
         sum(unknown_calls)::bigint as unknown_calls,
         sum(unpriced_calls)::bigint as unpriced_calls,

@@ -11,7 +11,7 @@ select
     known_sum(chosen.tokens, chosen.unknown_calls)::bigint as tokens,
     sum(chosen.avoidable_tokens)::bigint as avoidable_tokens,
     known_sum(chosen.money, chosen.unknown_calls + chosen.unpriced_calls) as money,
-    known_sum(chosen.avoidable_money, if(chosen.avoidable_money is null, 1, 0)) as avoidable_money,
+    known_sum(chosen.avoidable_money, (chosen.avoidable_money is null)::int) as avoidable_money,
     currency,
     sum(chosen.unknown_calls)::bigint as unknown_calls,
     sum(chosen.unpriced_calls)::bigint as unpriced_calls

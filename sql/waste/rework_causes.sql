@@ -7,7 +7,7 @@ select
     cause,
     count(*) as rounds,
     count(*) filter (not is_finished) as unfinished,
-    count(distinct (run_id, target)) as targets,
+    count(distinct run_id || target) as targets,
     sum(chosen.tokens) as tokens,
     count(*) - count(chosen.tokens) as without_cost,
     bool_or(is_provisional) as is_provisional

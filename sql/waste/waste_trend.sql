@@ -6,7 +6,8 @@ with measured as (
         *,
         (starts_on, split) as key,
         in_unit(unit, avoidable_tokens, avoidable_money, currency) as wasted,
-        in_unit(unit, tokens - unreviewed_tokens, money - coalesce(unreviewed_money, 0), currency) as weight
+        in_unit(unit, tokens - unreviewed_tokens, money - coalesce(unreviewed_money, 0), currency) as weight,
+        case when avoidable_tokens is not null then coalesce(avoidable_span_ms, 0) end as wasted_ms
     from sliced('target_facts', period, "by", since, until, filters)
 ),
 
@@ -20,11 +21,9 @@ periods as (
         count(*) as targets,
         sum(wasted)::double as avoidable,
         sum(weight)::double as reviewed_cost,
-        sum(chosen.avoidable_span_ms)::bigint as avoidable_span_ms,
-        ratio(
-            sum(chosen.avoidable_span_ms), sum(span_ms) filter (chosen.avoidable_span_ms is not null)
-        ) as avoidable_time_share,
-        sum(unknown_calls + if(unit = 'tokens', 0, unpriced_calls))::bigint as calls_left_out,
+        sum(wasted_ms)::bigint as avoidable_span_ms,
+        ratio(sum(wasted_ms), sum(span_ms) filter (wasted_ms is not null)) as avoidable_time_share,
+        sum(unknown_calls + unpriced_calls * (unit != 'tokens')::int)::bigint as calls_left_out,
         bool_or(is_provisional) as is_provisional
     from chosen
     group by key, starts_on, split
@@ -37,9 +36,9 @@ select
     coalesce(conversations, 0) as conversations,
     avoidable,
     reviewed_cost,
-    mean as avoidable_share,
-    low as avoidable_share_low,
-    high as avoidable_share_high,
+    case when avoidable is not null then mean end as avoidable_share,
+    case when avoidable is not null then low end as avoidable_share_low,
+    case when avoidable is not null then high end as avoidable_share_high,
     avoidable_span_ms,
     avoidable_time_share,
     calls_left_out,
