@@ -54,7 +54,7 @@ class Target:
 
     `work` maps a label, or a (label, cause) pair, to tokens; the cause of waste is `main` unless given. The
     tokens left over are `useful`. They are those of the whole talks, before any share, and money follows
-    them. `outcome` replaces keys of the outcome frame.
+    them. `outcome` replaces keys of the outcome frame, and `verdict` those of the achievement frame.
     """
 
     talks: list[str] | str = ()  # or their names in one text: "a b"
@@ -63,6 +63,7 @@ class Target:
     work: dict = field(default_factory=dict)
     statement: str = "Fix the failing build"
     outcome: dict = field(default_factory=dict)
+    verdict: dict = field(default_factory=dict)
 
     def __post_init__(self):
         self.talks = self.talks.split() if isinstance(self.talks, str) else list(self.talks)
@@ -105,7 +106,7 @@ class Story:
                 inputs.append(present({"t": "input", **keys}))
             keys = {"statement": target.statement, "status": "closed", "talks": target.talks}
             targets.append({"t": "target", "id": name, **keys})
-            verdicts.append({"t": "achievement", "target": name, "level": target.level})
+            verdicts.append({"t": "achievement", "target": name, "level": target.level} | target.verdict)
             for work, _, _ in self._work(target):
                 labels.append(present({"t": "label", "target": name, "talk": talk, "label": work}))
         bodies = {"ledger": [*prices, whole, *parts], "targets": [*inputs, *targets]}
