@@ -25,7 +25,9 @@ def connect() -> "duckdb.DuckDBPyConnection":
             "python_enable_replacements": False,
         }
     )
-    connection.execute("set enable_progress_bar = false")
+    # In a notebook without ipywidgets the bar is off already, and DuckDB refuses to be told so.
+    if connection.execute("select current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+        connection.execute("set enable_progress_bar = false")
     return connection
 
 
