@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint docs benchmark
+.PHONY: demo test lint docs notebooks benchmark
 
 demo: .venv/has-core
 	$(BIN)/sjanalytics demo
@@ -19,6 +19,9 @@ lint: .venv/has-test .venv/has-lint
 
 docs: .venv/has-core
 	$(BIN)/python -m sjanalytics.cli.reference docs
+
+notebooks: .venv/has-notebooks
+	$(BIN)/python notebooks/rerun.py
 
 benchmark: .venv/has-test
 	$(BIN)/python -m benchmarks

@@ -9,6 +9,7 @@ from sjanalytics.charts.change import compare_groups, compare_periods
 from sjanalytics.charts.findings import finding_trend, troubled_files
 from sjanalytics.charts.judge import judge_bill, judge_health, trust
 from sjanalytics.charts.jupyter import enable
+from sjanalytics.charts.page import report
 from sjanalytics.charts.scores import claim_accuracy, outcome_mix, score_trend, verdict_basis
 from sjanalytics.charts.spend import cost_per_achieved, spend_breakdown, spend_trend
 from sjanalytics.charts.waste import (
@@ -21,7 +22,7 @@ from sjanalytics.charts.waste import (
 
 __all__ = [
     "avoidable_usage", "claim_accuracy", "compare_groups", "compare_periods", "cost_per_achieved",
-    "costly_targets", "enable", "finding_trend", "judge_bill", "judge_health", "outcome_mix",
+    "costly_targets", "enable", "finding_trend", "judge_bill", "judge_health", "outcome_mix", "report",
     "rework_causes", "score_trend", "spend_breakdown", "spend_trend", "subtask_usage", "troubled_files",
     "trust", "verdict_basis", "waste_trend",
 ]  # fmt: skip

@@ -18,7 +18,7 @@ def finding_trend(
     restated: bool = False,
     **where: Unpack[Slice],
 ) -> Chart:
-    """Findings by the stage that found them, or by cause. `restated` adds those that the close only repeats."""
+    """Findings by the stage that found them, or by cause. `restated` adds those that the close repeats."""
     one_of("parts", parts, ["found_by", "cause"])
     sql = regrouped(parts, "sum(findings)::bigint as findings", "true" if restated else "not is_restated")
     answer = ask(lake, "finding_trend", where, sql, period=period)

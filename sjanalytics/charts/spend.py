@@ -29,7 +29,11 @@ def spend_trend(
     else:
         answer = ask_amounts(lake, "spend_trend", where, period, unit, more=_CALLS)
     panels = breakdown(answer, amount("amount", "Spend", unit), kind, tips)
-    question = "How many tokens do the agents use?" if unit == "tokens" else "What do the agents cost?"
+    question = (
+        "How many tokens do the agents use?"
+        if unit == "tokens"
+        else f"What do the agents cost in {unit.upper()}?"
+    )
     return figure(question, answer, panels, missing="recorded usage")
 
 

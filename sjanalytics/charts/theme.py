@@ -68,7 +68,7 @@ NAME_AXIS: Spec = _GUIDE | {
 
 
 def label_colours(labels: Iterable[str]) -> dict[str, str]:
-    """The colour of each label, in stacking order. One that the format has added since takes a spare colour."""
+    """The colour of each label, in stacking order. One that is not listed takes a spare colour."""
     present = set(labels)
     known = {label: colour for label, colour in LABEL_COLOURS.items() if label in present}
     spare = [colour for colour in GROUP_COLOURS if colour not in known.values()]

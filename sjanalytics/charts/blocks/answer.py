@@ -56,7 +56,7 @@ class Answer:
 
     def colours(self, split: str, present: set[str]) -> dict[str, str]:
         """Colours are dealt over the whole lake, so a filter does not change a group's."""
-        palette = theme.JUDGE_COLOURS if split.startswith("judge") else theme.GROUP_COLOURS
+        palette = theme.JUDGE_COLOURS if split == "judge" else theme.GROUP_COLOURS
         dealt = theme.dealt(map(text.inert, asking.values_of(self.lake.session, split)), palette)
         return {name: dealt.get(name, theme.QUIET) for name in sorted(present)}
 

@@ -23,14 +23,14 @@ def breakdown(
     tips: Sequence[Column] = (),
     names: Sequence[Column] = (),
 ) -> list[Panel]:
-    """Parts of a whole: stacked in each period, or ranked over all time. `names` tell rows of a part apart."""
+    """Parts stacked in each period, or ranked over all time. `names` tell the rows of a part apart."""
     if answer.period == "all":
         return ranked(answer, value, names or [part or Column("split", "Group")], part, tips)
     return stacked(answer, value, part, [*(name for name in names if name != part), *tips])
 
 
 def stacked(answer: Answer, value: Column, part: Column | None, tips: Sequence[Column] = ()) -> list[Panel]:
-    """A panel of bars for each group. A period whose every value is unknown gets a question mark, not a bar."""
+    """A panel of bars for each group. A period with only unknown values gets a question mark."""
     if not answer.rows:
         return []
     colours = _colours(answer, part)

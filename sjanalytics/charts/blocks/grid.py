@@ -16,7 +16,7 @@ def grid(
     tips: Sequence[Column] = (),
     colours: Mapping[str, str] | None = None,
 ) -> list[Panel]:
-    """Cells are shaded by a number, or take the colour of their label in `colours`. An unknown one is blank."""
+    """Cells are shaded by a number, or take their label's colour in `colours`. An unknown one is blank."""
     if all(row[value.name] is None for row in answer.rows):
         return []
     names = list(dict.fromkeys(name.of(row) for row in answer.rows))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import altair as alt
 
+from sjanalytics import text
 from sjanalytics.charts import theme
 from sjanalytics.charts.blocks.answer import Answer
 from sjanalytics.charts.columns import Column, Row
@@ -39,7 +40,7 @@ class Panel:
     shares: str | None = None
 
 
-def layer(mark: Spec, where: str | None = None, **encoding: object) -> Spec:
+def layer(mark: Spec, where: str | None = None, /, **encoding: object) -> Spec:
     """A mark for the rows that pass the Vega expression `where`."""
     return {"mark": mark, "encoding": encoding} | ({"transform": [{"filter": where}]} if where else {})
 
@@ -60,13 +61,17 @@ def figure(question: str, answer: Answer, panels: Sequence[Panel], *, missing: s
     subtitle = textwrap.wrap(" ".join(answer.notes), _NOTE_WIDTH) if answer.rows else []
     if any(row.get("is_provisional") for panel in panels for row in panel.rows):
         subtitle.append(_PROVISIONAL)
+    if any(row.get("is_unknown") for panel in panels for row in panel.rows):
+        subtitle.append("A question mark stands for an amount that is unpriced or unknown, not zero.")
+    if answer.by:
+        question = f"{question.removesuffix('?')}, by {text.words(answer.by)}?"
     title = theme.TITLE | {"text": question} | ({"subtitle": subtitle} if subtitle else {})
     views = [_view(panel) for panel in panels or [_notice(answer, missing)]]
     if len(views) == 1 and not (panels and panels[0].title):
         views[0].title = title
         return views[0]
     joined = alt.VConcatChart(vconcat=[], title=title, spacing=10)
-    joined.vconcat = views
+    joined.vconcat = [*views]
     if shared := {panel.shares for panel in panels if panel.shares}:
         joined.resolve = {"scale": dict.fromkeys(shared, "shared")}
     return joined
@@ -74,7 +79,8 @@ def figure(question: str, answer: Answer, panels: Sequence[Panel], *, missing: s
 
 def _view(panel: Panel) -> alt.LayerChart:
     view = alt.LayerChart(layer=[], width=panel.width, height=panel.height, view={"stroke": None})
-    view.layer = [alt.Chart(**spec | {"encoding": _Encoding(**spec["encoding"])}) for spec in panel.layers]
+    layers: list[Spec] = [spec | {"encoding": _Encoding(**spec["encoding"])} for spec in panel.layers]
+    view.layer = [alt.Chart(**spec) for spec in layers]
     view.data = {"values": panel.rows}  # unlike a frame, not subject to Altair's limit of 5,000 rows
     if panel.title:
         view.title = theme.PANEL_TITLE | {"text": panel.title}

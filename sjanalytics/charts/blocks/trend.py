@@ -20,7 +20,7 @@ def trend(
         return []
     ends = [end for end in (f"{value.name}_low", f"{value.name}_high") if end in answer.rows[0]]
     tips = [*answer.place(), value, *([Column("interval", "95% interval")] if ends else []), *tips]
-    rows = [
+    rows: list[Row] = [
         drawn(row | {"interval": _interval(row, value, ends)}, [value.name, *ends], tips)
         | {"stretch": number, "is_alone": len(stretch) == 1}
         for number, stretch in enumerate(stretches)
@@ -39,11 +39,10 @@ def trend(
         span: Spec = {"y": y | {"field": ends[0]}, "y2": {"field": ends[1]}}
         band = {"type": "area", "opacity": 0.13 if answer.by else 0.18}
         whisker = {"type": "rule", "opacity": 0.4, "strokeWidth": 3}
-        has_ends = f"isValid(datum.{ends[0]})"
-        layers += [
-            layer(band, "!datum.is_alone", **joined, **span),
-            layer(whisker, f"datum.is_alone && {has_ends}", **place, **span),
-        ]
+        for mark, is_alone in ((band, False), (whisker, True)):
+            if any(row["is_alone"] == is_alone and row[ends[0]] is not None for row in rows):
+                kept = f"{'' if is_alone else '!'}datum.is_alone"
+                layers.append(layer(mark, kept, **(place if is_alone else joined), **span))
     dot = {"type": "point", "size": 50 if len(periods(answer)) <= 40 else 16, "opacity": 1}
     dots = place | {"y": y, "tooltip": tooltip(tips)}
     layers += [
