@@ -13,6 +13,7 @@ def pytest_configure(config):
 
 def _skip_catalog(patch):
     patch.setattr("sjanalytics.lake.catalog.bring_up_to_date", lambda *_, **__: None)
+    patch.setattr("sjanalytics.lake.catalog.template", lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,24 @@
 """The `sjanalytics` command. A command imports what it needs when it runs, so `--help` is quick."""
 
+import os
 from typing import Any
 
 import click
 
 from sjanalytics import __version__
-from sjanalytics.cli import demo, ingest, questions, reading
+from sjanalytics.cli import (
+    alerts,
+    anchors,
+    demo,
+    drift,
+    ingest,
+    notebooks,
+    questions,
+    reading,
+    report,
+    samples,
+    upkeep,
+)
 from sjanalytics.errors import SjError
 from sjanalytics.text import inert
 
@@ -18,7 +31,7 @@ class _Commands(click.Group):
             raise  # click ends quietly on it
         except (SjError, OSError) as error:
             click.echo("Error: " + "\n".join(map(inert, str(error).split("\n"))), err=True)
-            ctx.exit(2)
+            ctx.exit(getattr(error, "exit_code", 2))
 
 
 @click.group(
@@ -31,8 +44,11 @@ def main() -> None:
     Exit 0 means fine, 1 that a problem was found, and 2 that the command could not run.
     Start with: sjanalytics demo
     """
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # numpy comes with pyarrow, and its threads only slow the start
 
 
-for _module in (demo, ingest, questions, reading):
+for _module in (alerts, anchors, demo, drift, ingest, notebooks, questions, reading, report, samples, upkeep):
     for _command in _module.COMMANDS:
         main.add_command(_command)

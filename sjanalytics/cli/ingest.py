@@ -1,8 +1,11 @@
 """Commands that read archives."""
 
+from contextlib import nullcontext
+from typing import Any
+
 import click
 
-from sjanalytics.cli.options import echo_json, json_option, lake_option
+from sjanalytics.cli.options import echo_json, json_option, lake_option, warn
 from sjanalytics.text import counted, inert
 
 
@@ -18,30 +21,31 @@ from sjanalytics.text import counted, inert
 @click.option(
     "--drop-root", "drop_roots", multiple=True, metavar="ROOT", help="Stop reading a root. Its rows stay."
 )
+@click.option(
+    "--no-text", is_flag=True, help="Make a lake that holds no statements, notes, excerpts or file paths."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address.")
+@click.option("-q", "--quiet", is_flag=True, help="Print only warnings and new rejects.")
 @json_option
 def refresh(
-    roots: tuple[str, ...],
-    lake: str | None,
-    source: str | None,
-    timezone: str | None,
-    drop_roots: tuple[str, ...],
-    as_json: bool,
+    roots: tuple[str, ...], scheduler: str | None, quiet: bool, as_json: bool, **options: Any
 ) -> None:
     """Verify new runs and add them to the lake.
 
-    A ROOT is a storage root, a session or one run's folder. With none, the roots given before are read
-    again. Exits 1 if something is newly rejected, after taking all the rest.
+    A ROOT is a storage root, a session, one run's folder, a URL such as s3://bucket/prefix, or otlp:PATH. With
+    none, the roots given before are read again. Exits 1 if something is newly rejected, after taking the rest.
 
     Example: sjanalytics refresh ~/asz-data --source laptop
     """
+    from sjanalytics.ingest.cluster import dask_executor
     from sjanalytics.ingest.refresh import refresh
 
-    summary = refresh(roots, lake=lake, source=source, timezone=timezone, drop_roots=drop_roots)
-    for warning in summary.warnings:
-        click.echo(f"Warning: {inert(warning)}", err=True)
+    with dask_executor(scheduler) if scheduler else nullcontext() as executor:
+        summary = refresh(roots, progress=not quiet, executor=executor, **options)
+    warn(summary.warnings)
     if as_json:
         echo_json(summary)
-    else:
+    elif summary.new_rejects or not quiet:
         click.echo(summary)
     raise SystemExit(1 if summary.new_rejects else 0)
 

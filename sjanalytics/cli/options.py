@@ -1,16 +1,23 @@
 """Options that commands share."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from sjanalytics.text import inert
+
 Command = Callable[..., Any]
 
 lake_option = click.option(
     "--lake", metavar="DIR", help="The lake's folder. Default: $SJANALYTICS_LAKE, else ./lake."
+)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+policy_option = click.option(
+    "--policy", type=FILE, help="The policy file: aliases, prices and sampling rules."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
@@ -28,6 +35,12 @@ def opens_lake(command: Command) -> Command:
             return command(lake=opened, **arguments)
 
     return with_lake
+
+
+def span_options(command: Command) -> Command:
+    """Adds --since and --until."""
+    command = click.option("--until", metavar="DAY", help="The last day to keep.")(command)
+    return click.option("--since", metavar="DAY", help="The first day to keep, such as 2026-10-01.")(command)
 
 
 def filter_options(command: Command) -> Command:
@@ -77,3 +90,14 @@ def echo_json(value: object) -> None:
     import msgspec
 
     click.echo(msgspec.json.format(msgspec.json.encode(value)))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {inert(warning)}", err=True)
+
+
+def announce(opened: Iterable[Any]) -> None:
+    """Print the alerts that a command has opened."""
+    for alert in opened:
+        click.echo(inert(f"Opened alert {alert.alert_id}, {alert.kind} of {alert.subject}. {alert.detail}"))

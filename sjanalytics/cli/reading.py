@@ -29,18 +29,26 @@ def query(lake: "Lake", sql: str) -> "pl.DataFrame":
 
 
 @click.command()
+@click.option("--verify", is_flag=True, help="Check every file against the manifest. Exits 1 on a fault.")
 @json_option
 @opens_lake
-def status(lake: "Lake", as_json: bool) -> None:
+def status(lake: "Lake", verify: bool, as_json: bool) -> None:
     """Show what the lake holds, what is waiting and what is rejected.
 
-    Example: sjanalytics status --json
+    Example: sjanalytics status --verify
     """
+    if verify:
+        from sjanalytics.lake.repair import faults
+
+        if damage := faults(lake.path):
+            echo_json({"faults": damage}) if as_json else click.echo("\n".join(map(inert, damage)))
+            raise SystemExit(1)
     found = lake.status()
     if as_json:
         echo_json(found)
         return
     lines = [f"{heading + ':':14}{fact}" for heading, fact in found.facts().items()]
+    lines += [f"{'Verified:':14}every file matches the manifest"] if verify else []
     lines += [f"Warning: {warning}" for warning in found.warnings]
     lines += [f"  {reject.path}: {reject.reason}" for reject in found.rejects[:_SHOWN_REJECTS]]
     if len(found.rejects) > _SHOWN_REJECTS:

@@ -2,39 +2,61 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
 
 from sjanalytics.errors import UsageError
 from sjanalytics.lake.manifest import Reject
 from sjanalytics.sj.files import read_bytes
+from sjanalytics.sj.reader import Unsealed, unseal
 
 _CLOSE = re.compile(r"s\d+-close-.*\.sj")
 _REGROUP = re.compile(r"g\d+-regroup-.*\.sj")
-_STAGE_FILE = re.compile(r"[sg]\d+-[a-z]+-.*\.sj")
+STAGE_FILE = re.compile(r"[sg]\d+-[a-z]+-.*\.sj")
 _RUN_FOLDER = re.compile(r"j\d{6,}")
 _PASSED_OVER = {"_removed", "_building", "_removing"}
 
 
+class Unavailable(Exception):
+    """A file cannot be had just now, which is no fault of its run. With a message, the user is warned."""
+
+
 @dataclass(slots=True)
 class RunFolder:
-    """A run's folder, with the names of the files in it that can bring something new."""
+    """A run's folder, with the names of the files in it that can bring something new.
+
+    Other routes subclass it, and all that follows is the same for them.
+    """
 
     path: str
     closes: list[str]
     regroups: list[str]
+    is_known: bool = field(default=False, kw_only=True)  # its runs are in the lake, and only a regroup is new
+
+    parallel_from: ClassVar[int | None] = None  # how few are worth starting processes for, if not the usual
 
     @classmethod
-    def holding(cls, path: str, names: list[str]) -> "RunFolder":
+    def holding(cls, path: str, names: Collection[str], **more: Any) -> Self:
         closes = [name for name in names if "-close-" in name and _CLOSE.fullmatch(name)]
         regroups = [name for name in names if "-regroup-" in name and _REGROUP.fullmatch(name)]
-        return cls(path, sorted(closes), sorted(regroups))
+        return cls(path, sorted(closes), sorted(regroups), **more)
+
+    @classmethod
+    def fetched(cls, folders: Iterable[Self]) -> Iterable[Self]:
+        """The folders, each when it is ready to be read."""
+        return folders
 
     def path_of(self, name: str) -> str:
         return f"{self.path}{os.sep}{name}"
 
-    def read(self, name: str) -> bytes:
-        return read_bytes(self.path_of(name))
+    def open(self, name: str) -> Unsealed:
+        path = self.path_of(name)
+        return unseal(read_bytes(path), path)
+
+    def sender_of(self, name: str) -> tuple[str | None, str | None]:
+        """The runtime and the reporter of a file, where the route tells."""
+        return None, None
 
 
 def printable(path: str) -> str:
@@ -69,7 +91,7 @@ def find_runs(root: str, unreadable: list[Reject]) -> Iterator[RunFolder]:
     def runs_in(judgments: str, runs: list[str]) -> Iterator[RunFolder]:
         for run in sorted(runs):
             path = f"{judgments}{os.sep}{run}"
-            if not _is_passed_over(run) and (names := names_in(path)) is not None:
+            if not is_passed_over(run) and (names := names_in(path)) is not None:
                 yield RunFolder.holding(path, names)
 
     followed = {os.path.realpath(root)}
@@ -84,7 +106,7 @@ def find_runs(root: str, unreadable: list[Reject]) -> Iterator[RunFolder]:
         if folder != root and not _is_new_ground(folder, followed):
             continue
         names = names_in(folder) or []
-        if any(map(_STAGE_FILE.fullmatch, names)) or _RUN_FOLDER.fullmatch(os.path.basename(folder)):
+        if any(map(STAGE_FILE.fullmatch, names)) or _RUN_FOLDER.fullmatch(os.path.basename(folder)):
             yield RunFolder.holding(folder, names)
             names = [name for name in names if name != "work" and not name.endswith(".sj")]
         if runs is not None and any(map(_RUN_FOLDER.fullmatch, runs)):
@@ -92,7 +114,7 @@ def find_runs(root: str, unreadable: list[Reject]) -> Iterator[RunFolder]:
         elif folder != root and "streams" in names:  # a session that nobody has judged
             continue
         folders += [
-            f"{folder}{os.sep}{name}" for name in sorted(names, reverse=True) if not _is_passed_over(name)
+            f"{folder}{os.sep}{name}" for name in sorted(names, reverse=True) if not is_passed_over(name)
         ]
 
 
@@ -100,7 +122,7 @@ def _is_run_name(name: str) -> bool:
     return name.startswith(".") or bool(_RUN_FOLDER.fullmatch(name))
 
 
-def _is_passed_over(name: str) -> bool:
+def is_passed_over(name: str) -> bool:
     return name in _PASSED_OVER or name.startswith((".tmp-", ".git"))
 
 

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from importlib import import_module
 from math import ceil
 
+from sjanalytics.ingest.barred import Barred
 from sjanalytics.ingest.folders import RunFolder, printable
 from sjanalytics.ingest.progress import Progress
 from sjanalytics.ingest.settled import Settled
-from sjanalytics.ingest.shard import Found, Shard, ShardResult, ingest_shard
+from sjanalytics.ingest.shard import Found, Later, Shard, ShardResult, ingest_shard
 from sjanalytics.ingest.workers import Workers
 from sjanalytics.lake import catalog
 from sjanalytics.lake.commit import Writer
@@ -27,21 +28,28 @@ class Load:
     writer: Writer
     settings: Settings
     settled: Settled
+    barred: Barred
     folders: list[RunFolder] = field(default_factory=list)
     source_of: dict[str, str] = field(default_factory=dict)
     added: int = 0
     regroups_added: int = 0
     already_there: int = 0
     rejects: set[Reject] = field(default_factory=set)
+    waiting: set[str] = field(default_factory=set)
+    unreadable: list[Reject] = field(default_factory=list)
     _known: set[str] = field(default_factory=set)
     _sighted: set[tuple[str, str]] = field(default_factory=set)
     _started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     def offer(self, folder: RunFolder, source: str) -> None:
-        """Note a closed run's folder, to be read unless it holds nothing new."""
+        """Note a run's folder, to be read if it is closed and holds something new."""
+        if not folder.closes:
+            self.waiting.add(printable(folder.path))
+            return
         settled = self.settled
         folder.regroups = [name for name in folder.regroups if folder.path_of(name) not in settled]
-        if not folder.regroups and all(folder.path_of(name) in settled for name in folder.closes):
+        folder.is_known = all(folder.path_of(name) in settled for name in folder.closes)
+        if folder.is_known and not folder.regroups:
             self.already_there += len(folder.closes)
         elif folder.path not in self.source_of:
             self.source_of[folder.path] = source
@@ -51,7 +59,7 @@ class Load:
         if not self.folders:
             return
         self._recall()
-        shards = self._shards(workers.count)
+        shards = self._shards(workers.count_for(len(self.folders)))
         with closing(Progress(len(self.folders), self.writer.staging, show_progress)) as progress:
             for shard, result in workers.run(ingest_shard, shards, lambda: self._meanwhile(progress)):
                 new = result.new_keys()
@@ -60,7 +68,6 @@ class Load:
                 else:
                     self._commit(shard, result)
                     self._known |= new
-        self.settled.save(self.writer.manifest)
 
     def _meanwhile(self, progress: Progress) -> None:
         """While the workers are busy, get ready what the end of the refresh will need."""
@@ -91,6 +98,7 @@ class Load:
             Shard(
                 [folder for group in groups[start : start + size] for folder in group],
                 known,
+                self.barred,
                 staging,
                 self.settings.keep_text,
                 staging / f"progress-{start}",
@@ -105,9 +113,13 @@ class Load:
                 if isinstance(found, Reject):
                     self.rejects.add(found)
                     continue
+                if isinstance(found, Later):
+                    self.waiting.add(folder.path)
+                    self.unreadable += [Reject(folder.path, found.warning)] if found.warning else []
+                    continue
                 if found.is_named_by_digest:
                     self.settled.add(folder.path_of(found.name))
-                if found.key == found.run_id:
+                if found.key and found.key == found.run_id:
                     sightings += self._sight(folder, found)
                 else:
                     self.regroups_added += found.is_new
@@ -122,4 +134,5 @@ class Load:
         if (run.run_id, path) in self._sighted:
             return []
         self._sighted.add((run.run_id, path))
-        return [Sighting(run.run_id, run.judged_at, self.source_of[folder.path], path, self._started_at)]
+        source, sender = self.source_of[folder.path], folder.sender_of(run.name)
+        return [Sighting(run.run_id, run.judged_at, source, path, self._started_at, *sender)]

@@ -6,17 +6,16 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from datetime import UTC, datetime
 
-from msgspec.structs import replace
-
 from sjanalytics.errors import UsageError
-from sjanalytics.ingest.folders import check_root, find_runs, printable
+from sjanalytics.ingest.barred import Barred
 from sjanalytics.ingest.load import Load
+from sjanalytics.ingest.roots import Root, root_name, root_named
 from sjanalytics.ingest.settled import Settled
 from sjanalytics.ingest.summary import Summary
 from sjanalytics.ingest.workers import Workers
 from sjanalytics.lake import manifest
-from sjanalytics.lake.commit import Writer, writing
-from sjanalytics.lake.manifest import Outside, Reject, Settings
+from sjanalytics.lake.commit import writing
+from sjanalytics.lake.manifest import Outside, Settings
 from sjanalytics.lake.times import zone_named
 
 Location = str | os.PathLike[str]
@@ -29,109 +28,124 @@ def refresh(
     lake: Location | None = None,
     source: str | None = None,
     timezone: str | None = None,
+    no_text: bool = False,
     drop_roots: Iterable[Location] = (),
     progress: bool = True,
     executor: Executor | None = None,
 ) -> Summary:
     """Verify the new runs under `roots`, or under the roots given before, and add them to a lake.
 
-    A run that fails is listed in the summary and in the view `rejects`, and the others land.
+    A root is a folder, a URL such as `s3://bucket/prefix`, or `otlp:PATH`. A run that fails is listed in the
+    summary and in the view `rejects`, and the others land. `executor` can be a Dask client's.
 
     >>> refresh("~/asz-data", lake="lake", source="laptop")  # doctest: +SKIP
     """
     started = time.perf_counter()
     folder = manifest.locate(lake)
-    given = [manifest.absolute(root) for group in roots for root in _each(group)]
-    dropped = [manifest.absolute(root) for root in _each(drop_roots)]
+    given = [
+        root_named(name) for name in dict.fromkeys(root_name(it) for group in roots for it in _each(group))
+    ]
+    dropped = [root_name(root) for root in _each(drop_roots)]
     zone = timezone and zone_named(timezone)
     if source is not None and not (given and source.strip()):
         raise UsageError(
             "--source names the roots given with it, so give a root and a name that is not empty."
         )
     for root in given:
-        check_root(root)
+        root.check()
+    if executor and hasattr(executor, "get_executor"):
+        executor = executor.get_executor(pure=False)
 
     with writing(folder, create=bool(given)) as writer, Workers(executor) as workers:
-        settings = _changed(writer.manifest.settings, given, dropped, source, zone)
-        summary = _read(writer, settings, list(dict.fromkeys(given or settings.roots)), workers, progress)
-    summary.seconds = round(time.perf_counter() - started, 3)
-    return summary
+        before = writer.manifest
+        if (
+            no_text
+            and before.settings.keep_text
+            and (before.rows_of("headers") or before.rows_of("waiting_files"))
+        ):
+            raise UsageError(f"{folder} already holds text. Make a new lake with --no-text.")
+        settings = _changed(before.settings, given, dropped, source, zone, no_text)
+        load = Load(writer, settings, Settled(folder, before), Barred.of(writer))
+        wanted = given or [root_named(name) for name in settings.roots]
+        present = [root for root in wanted if _offer(root, load, workers, is_given=bool(given))]
+        load.run(workers, progress)
+        found = _finish(load, present, gone=[root.name for root in wanted if root not in present])
 
-
-def _read(writer: Writer, settings: Settings, roots: list[str], workers: Workers, progress: bool) -> Summary:
-    before = writer.manifest
-    load = Load(writer, settings, Settled(writer.lake, before))
-    waiting: set[str] = set()
-    unreadable: list[Reject] = []
-    present = list(filter(_is_present, roots))
-    for root in present:
-        for folder in find_runs(root, unreadable):
-            if not folder.closes:
-                waiting.add(printable(folder.path))
-                continue
-            load.offer(folder, settings.roots[root])
-            if len(load.folders) == PARALLEL_FROM_RUNS:
-                workers.spread()
-    load.run(workers, progress)
-
-    gone = tuple(root for root in roots if root not in present)
-    found = Outside(tuple(waiting), tuple(load.rejects), tuple(unreadable), gone)
-    outside = _updated(before.outside, found, looked_at=present, remembered=list(settings.roots))
-    writer.commit(settings=settings, outside=outside, refreshed_at=datetime.now(UTC))
-    renamed = [root for root in roots if before.settings.roots.get(root) not in (None, settings.roots[root])]
+    renamed = [root for root, name in before.settings.roots.items() if settings.roots.get(root, name) != name]
     return Summary(
-        lake=str(writer.lake),
-        roots=roots,
+        lake=str(folder),
+        roots=[root.name for root in wanted],
         added=load.added,
         regroups_added=load.regroups_added,
         already_there=load.already_there,
-        waiting=len(waiting),
-        rejected=len(load.rejects),
-        new_rejects=sorted(load.rejects - set(before.outside.rejects)),
+        waiting=len(found.waiting),
+        rejected=len(found.rejects),
+        new_rejects=sorted({*found.rejects} - {*before.outside.rejects}),
         warnings=found.warnings()
-        + [f"runs found under {root} before now keep their source" for root in renamed],
+        + [f"runs found under {root} until now keep their source" for root in renamed],
+        seconds=round(time.perf_counter() - started, 3),
     )
 
 
-def _is_present(root: str) -> bool:
+def _offer(root: Root, load: Load, workers: Workers, is_given: bool) -> bool:
+    """Hand a root's folders to the load. A root that is only remembered may have gone."""
     try:
-        check_root(root)
+        if not is_given:
+            root.check()
+        for folder in root.folders(load):
+            load.offer(folder, load.settings.roots[root.name])
+            if len(load.folders) >= (folder.parallel_from or PARALLEL_FROM_RUNS):
+                workers.spread()
     except UsageError:
+        if is_given:
+            raise
         return False
     return True
 
 
-def _updated(old: Outside, found: Outside, looked_at: list[str], remembered: list[str]) -> Outside:
-    """What was found, with what is known of the remembered roots that this refresh did not look at."""
+def _finish(load: Load, present: list[Root], gone: list[str]) -> Outside:
+    """Record the refresh. Returns what it found and did not add."""
+    writer, settings = load.writer, load.settings
+    for root in present:
+        root.finish(load)
+    if load.added:
+        load.added -= load.barred.erase_old_runs(writer)
 
-    def is_under(path: str, roots: list[str]) -> bool:
+    def is_under(path: str, roots: Iterable[str]) -> bool:
         return any(path == root or path.startswith((os.path.join(root, ""), f"{root}/")) for root in roots)
 
-    def stands(path: str) -> bool:
-        return is_under(path, remembered) and not is_under(path, looked_at)
-
-    return Outside(
-        waiting=tuple(sorted({*found.waiting, *filter(stands, old.waiting)})),
-        rejects=tuple(sorted({*found.rejects, *(it for it in old.rejects if stands(it.path))})),
-        unreadable=tuple(sorted({*found.unreadable, *(it for it in old.unreadable if stands(it.path))})),
-        gone_roots=tuple(
-            sorted({*found.gone_roots, *(set(old.gone_roots) & set(remembered)) - set(looked_at)})
-        ),
+    found = Outside() | Outside(tuple(load.waiting), tuple(load.rejects), tuple(load.unreadable), tuple(gone))
+    found = found.only(lambda path: not load.barred.is_named_in(path))
+    looked_at = [root.name for root in present]
+    elsewhere = writer.manifest.outside.only(
+        lambda path: is_under(path, settings.roots) and not is_under(path, looked_at)
     )
+    writer.commit(settings=settings, outside=found | elsewhere, refreshed_at=datetime.now(UTC))
+    load.settled.save(writer.manifest)
+    if load.added and writer.manifest.files_of("pins"):  # new runs can be checks of pinned anchors
+        from sjanalytics.lake.alerts import record_due
+
+        record_due(writer)
+    return found
 
 
 def _changed(
-    settings: Settings, given: list[str], dropped: list[str], source: str | None, zone: str | None
+    settings: Settings,
+    given: list[Root],
+    dropped: list[str],
+    source: str | None,
+    zone: str | None,
+    no_text: bool,
 ) -> Settings:
     roots = dict(settings.roots)
-    for root in dropped:
-        if roots.pop(root, None) is None:
+    for name in dropped:
+        if roots.pop(name, None) is None:
             raise UsageError(
-                f"{root} is not a root of this lake. Its roots: {', '.join(settings.roots) or 'none'}."
+                f"{name} is not a root of this lake. Its roots: {', '.join(settings.roots) or 'none'}."
             )
     for root in given:
-        roots[root] = source or roots.get(root) or os.path.basename(root) or root
-    return replace(settings, roots=roots, timezone=zone or settings.timezone)
+        roots[root.name] = source or roots.get(root.name) or root.default_source
+    return Settings(zone or settings.timezone, settings.keep_text and not no_text, roots)
 
 
 def _each(locations: Location | Iterable[Location]) -> Iterable[Location]:

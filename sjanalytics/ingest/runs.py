@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sjanalytics.errors import FormatError
 from sjanalytics.ingest.folders import RunFolder, printable
 from sjanalytics.sj.frames import Stage
-from sjanalytics.sj.reader import Unsealed, unseal
+from sjanalytics.sj.reader import Unsealed
 
 MAX_RUN_BYTES = 128 * 2**20
 
@@ -77,12 +77,11 @@ def verify_folder(folder: RunFolder) -> Iterator[Entry | FormatError]:
 def _load(folder: RunFolder, name: str, stage: str | None = None) -> Unsealed:
     path = folder.path_of(name)
     try:
-        data = folder.read(name)
+        file = folder.open(name)
     except FileNotFoundError:
         raise FormatError(path, "the file is missing from its run; finish copying the run") from None
     except OSError as error:
         raise FormatError(path, f"the file cannot be read: {error.strerror}") from None
-    file = unseal(data, path)
     if stage and file.header.stage != stage:
         raise FormatError(path, f"the name says {stage}, but the header says {file.header.stage}", 1)
     return file

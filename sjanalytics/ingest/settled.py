@@ -13,11 +13,11 @@ import msgspec
 from sjanalytics.lake.manifest import PRIVATE, Manifest
 
 _FILE = f"{PRIVATE}/settled"
-_Stored = tuple[tuple[int, int], set[bytes]]
+_Stored = tuple[tuple[int, ...], set[bytes]]
 
 
 class Settled:
-    """The paths of closes and regroups that the lake has dealt with."""
+    """The paths of closes and regroups, and the digests of OpenTelemetry's lines, that are dealt with."""
 
     def __init__(self, lake: Path, manifest: Manifest) -> None:
         self._file = lake / _FILE
@@ -26,7 +26,7 @@ class Settled:
             state, fingerprints = msgspec.msgpack.decode(self._file.read_bytes(), type=_Stored)
             if state == _state(manifest):
                 self._fingerprints = fingerprints
-        self._saved = len(self._fingerprints)
+        self._saved = len(self._fingerprints), _state(manifest)
 
     def __contains__(self, path: str) -> bool:
         return bool(self._fingerprints) and _fingerprint(path) in self._fingerprints
@@ -36,13 +36,13 @@ class Settled:
 
     def save(self, manifest: Manifest) -> None:
         """Call this once all that was added is committed. A torn file fails to decode, and is ignored."""
-        if len(self._fingerprints) > self._saved:
+        if (len(self._fingerprints), _state(manifest)) != self._saved:
             self._file.write_bytes(msgspec.msgpack.encode((_state(manifest), self._fingerprints)))
 
 
-def _state(manifest: Manifest) -> tuple[int, int]:
+def _state(manifest: Manifest) -> tuple[int, ...]:
     """Changes whenever a run is added or lost, so that a restored or rebuilt lake drops the cache."""
-    return manifest.rows_of("headers"), manifest.rows_of("sightings")
+    return tuple(map(manifest.rows_of, ("headers", "sightings", "waiting_files", "forgotten")))
 
 
 def _fingerprint(path: str) -> bytes:

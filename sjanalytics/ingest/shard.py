@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sjanalytics.errors import FormatError
-from sjanalytics.ingest.folders import RunFolder, printable
+from sjanalytics.ingest.barred import Barred
+from sjanalytics.ingest.folders import RunFolder, Unavailable, printable
+from sjanalytics.ingest.runs import Entry, open_folder, verify_folder
 from sjanalytics.lake.manifest import Reject
 
 if TYPE_CHECKING:
-    from sjanalytics.ingest.runs import Entry
     from sjanalytics.lake.commit import Staged
 
 
@@ -24,13 +26,14 @@ class Shard:
 
     folders: list[RunFolder]
     known: frozenset[str]
+    barred: Barred
     staging: Path
     keep_text: bool
     progress: Path
 
 
 class Found(NamedTuple):
-    """A close or a regroup that verified."""
+    """A close or a regroup that verified. One that was forgotten has no `key`."""
 
     name: str
     key: str
@@ -40,10 +43,19 @@ class Found(NamedTuple):
     is_named_by_digest: bool
 
 
+class Later(NamedTuple):
+    """The rest of the folder is to be read next time."""
+
+    warning: str
+
+
+Result = Found | Reject | Later
+
+
 class ShardResult(NamedTuple):
     """What each of the shard's folders held, and the files that hold the new rows."""
 
-    folders: list[list[Found | Reject]]
+    folders: list[list[Result]]
     staged: list["Staged"]
 
     def new_keys(self) -> set[str]:
@@ -60,34 +72,59 @@ def warm_up() -> None:
 def ingest_shard(shard: Shard) -> ShardResult:
     """Verify and flatten. Only staging is written to."""
     from sjanalytics.ingest.flatten import Flattener
-    from sjanalytics.ingest.runs import open_folder, verify_folder
 
-    flattener, known = Flattener(shard.staging, shard.keep_text), set(shard.known)
-    results: list[list[Found | Reject]] = []
-    with _no_garbage_collection(), shard.progress.open("wb", buffering=32) as progress:
-        for folder in shard.folders:
-            results.append([])
-            for entry in open_folder(folder, known):
-                results[-1].append(_result(entry))
-                if not isinstance(entry, FormatError) and entry.files:
+    flattener, known = Flattener(shard.staging, shard.keep_text), {*shard.known, *shard.barred.runs}
+
+    def take(folder: RunFolder) -> Iterator[Result]:
+        for entry in open_folder(folder, known):
+            if isinstance(entry, FormatError):
+                yield _result(entry)
+            elif shard.barred.bars(entry.run_id, entry.head.header.conversation):
+                yield Found(entry.name, "", "", False, entry.head.header.finished, _is_named_by_digest(entry))
+            else:
+                if entry.files:
                     flattener.add(entry)
                     known.add(entry.key)
-            progress.write(b".")
+                yield _result(entry)
+
+    results = []
+    with _no_garbage_collection(), shard.progress.open("wb", buffering=32) as progress:
+        for route, folders in groupby(shard.folders, lambda folder: folder.__class__):
+            for folder in route.fetched(folders):
+                results.append(_until_unavailable(take(folder)))
+                progress.write(b".")
         flattener.flush()
 
     for folder, found in zip(shard.folders, results, strict=True):
         if bad := [it for it in found if isinstance(it, Found) and {it.key, it.run_id} & flattener.refused]:
             # A line did not decode. Reading the folder again by itself says which, and why.
-            reasons = [_result(error) for error in verify_folder(folder) if isinstance(error, FormatError)]
-            found[:] = [it for it in found if isinstance(it, Found) and it not in bad] + reasons
+            reasons = (_result(error) for error in verify_folder(folder) if isinstance(error, FormatError))
+            found[:] = [it for it in found if isinstance(it, Found) and it not in bad] + _until_unavailable(
+                reasons
+            )
     return ShardResult(results, flattener.staged)
 
 
-def _result(entry: "Entry | FormatError") -> Found | Reject:
+def _until_unavailable(results: Iterator[Result]) -> list[Result]:
+    taken: list[Result] = []
+    try:
+        taken.extend(results)
+    except Unavailable as error:
+        taken.append(Later(str(error)))
+    return taken
+
+
+def _result(entry: Entry | FormatError) -> Result:
     if isinstance(entry, FormatError):
         return Reject(printable(entry.path), entry.reason)
-    is_named = entry.name.endswith(f"-{entry.head.digest[:12]}.sj")
-    return Found(entry.name, entry.key, entry.run_id, bool(entry.files), entry.head.header.finished, is_named)
+    judged_at = entry.head.header.finished
+    return Found(
+        entry.name, entry.key, entry.run_id, bool(entry.files), judged_at, _is_named_by_digest(entry)
+    )
+
+
+def _is_named_by_digest(entry: Entry) -> bool:
+    return entry.name.endswith(f"-{entry.head.digest[:12]}.sj")
 
 
 @contextmanager

@@ -1,8 +1,12 @@
 """Runs shards on all cores, on a caller's executor, or in this process when there is little to do."""
 
 import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from functools import cache
 from typing import Self, TypeVar
 
 from sjanalytics.errors import SjError
@@ -11,7 +15,7 @@ from sjanalytics.ingest.shard import warm_up
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_IDLE_SECONDS = 30  # a worker that outlives a killed coordinator leaves by itself
+_RUNS_FOR_A_TASK, _FEWEST_TASKS, _MOST_TASKS = 1_000, 4, 256
 _TICK_SECONDS = 0.2
 
 
@@ -22,12 +26,11 @@ class Workers:
         self._executor = executor
         self._is_ours = executor is None
         self._pool: Executor | None = None
-        self.count = 1 if executor is None else _cores()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
 
@@ -37,10 +40,15 @@ class Workers:
             from loky import ProcessPoolExecutor
 
             quiet = {"OPENBLAS_NUM_THREADS": "1"}
-            pool = ProcessPoolExecutor(cores, timeout=_IDLE_SECONDS, initializer=warm_up, env=quiet)
+            pool = ProcessPoolExecutor(cores, initializer=_start, initargs=(os.getpid(),), env=quiet)
             pool.submit(os.getpid)
             self._pool = self._executor = pool
-            self.count = cores
+
+    def count_for(self, runs: int) -> int:
+        """How many shards to work on at once. A caller's executor does not say how large it is."""
+        if self._is_ours:
+            return _cores() if self._pool else 1
+        return min(max(runs // _RUNS_FOR_A_TASK, _FEWEST_TASKS), _MOST_TASKS)
 
     def run(
         self, work: Callable[[Task], Result], tasks: list[Task], tick: Callable[[], None]
@@ -70,6 +78,20 @@ class Workers:
                     future.cancel()
 
 
+def _start(coordinator: int) -> None:
+    def leave_with_it() -> None:
+        while os.getppid() == parent:
+            time.sleep(_TICK_SECONDS)
+        os._exit(1)
+
+    # Without this a worker would outlive a killed coordinator. Ctrl-C is the coordinator's to handle.
+    parent = os.getppid() if os.name == "nt" else coordinator
+    threading.Thread(target=leave_with_it, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warm_up()
+
+
+@cache
 def _cores() -> int:
     from loky import cpu_count
 

@@ -113,13 +113,15 @@ def _point(db: "DuckDBPyConnection", lake: Path | None, manifest: Manifest) -> N
     spill = "current_setting('temp_directory')"
     opened_elsewhere = f"{spill} like '%{CATALOG}.tmp' and {spill} != {home} || '.tmp'"
     at_home = f"exists (from duckdb_databases() where path = {home})"
-    guard = f" where (select if({at_home}, true, {moved}))" if lake else ""
+    guard = f" where (select case when {at_home} then true else {moved} end)" if lake else ""
 
     db.execute(relations.create_settings(manifest))
     db.execute(f"create or replace view stored.rejects as {relations.select_rejects(manifest)}{guard}")
     for table in TABLES.values():
         files = relations.file_list(lake, manifest, table) if lake else None
-        rows = relations.select_table(table, files and f"if({opened_elsewhere}, {moved}, {files})")
+        rows = relations.select_table(
+            table, files and f"case when {opened_elsewhere} then {moved} else {files} end"
+        )
         db.execute(f"create or replace view stored.{table.name} as {rows}{guard}")
 
 

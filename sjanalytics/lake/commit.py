@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from sjanalytics.errors import LakeError
-from sjanalytics.lake import catalog, disk, manifest
+from sjanalytics.lake import catalog, compaction, disk, manifest
 from sjanalytics.lake.manifest import MANIFEST, PRIVATE, DataFile, Manifest
 
 LOCK_WAIT_SECONDS = 60.0
@@ -143,6 +143,7 @@ def writing(
                     writer.commit()
                 writer.recover()
                 yield writer
+                compaction.compact(writer)
                 catalog.bring_up_to_date(lake, writer.manifest, writer.staging)
             finally:
                 shutil.rmtree(writer.staging, ignore_errors=True)

@@ -54,11 +54,15 @@ class Field:
 @cache
 def fields_of(declaration: type[msgspec.Struct]) -> tuple[Field, ...]:
     """The fields of a declaration that are stored with it."""
+    return tuple(field for field in _all_fields(declaration) if Trait.ELSEWHERE not in field.traits)
+
+
+@cache
+def _all_fields(declaration: type[msgspec.Struct]) -> tuple[Field, ...]:
     annotations: dict[str, Any] = {}
     for base in reversed(declaration.__mro__):
         annotations |= getattr(base, "__annotations__", {})
-    fields = (_resolve(Field(name, ""), annotations[name]) for name in declaration.__struct_fields__)
-    return tuple(field for field in fields if Trait.ELSEWHERE not in field.traits)
+    return tuple(_resolve(Field(name, ""), annotations[name]) for name in declaration.__struct_fields__)
 
 
 def _resolve(field: Field, annotation: Any) -> Field:
@@ -85,3 +89,18 @@ def _resolve(field: Field, annotation: Any) -> Field:
 
 def _uncapitalized(sentence: str) -> str:
     return sentence[:1].lower() + sentence[1:]
+
+
+def without_text(value: Any) -> Any:
+    """A frame, or a part of one, with its free text left out."""
+    if isinstance(value, tuple):
+        return tuple(map(without_text, value))
+    if not isinstance(value, msgspec.Struct):
+        return value
+    changes = {
+        field.attribute: (() if field.kind == "list" else None)
+        if Trait.TEXT in field.traits
+        else without_text(getattr(value, field.attribute))
+        for field in _all_fields(type(value))
+    }
+    return msgspec.structs.replace(value, **changes)

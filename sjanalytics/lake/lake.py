@@ -9,18 +9,19 @@ import polars as pl
 import polars.selectors as cs
 
 from sjanalytics.lake import manifest, times
-from sjanalytics.lake.frames import as_frame
-from sjanalytics.lake.questions import Questions
-from sjanalytics.lake.tables import TABLES
-from sjanalytics.lake.definitions import definitions
-from sjanalytics.lake.html import render
 from sjanalytics.lake.asking import one_of
 from sjanalytics.lake.conversation import Conversation, conversation_of
+from sjanalytics.lake.definitions import definitions
+from sjanalytics.lake.frames import as_frame
+from sjanalytics.lake.html import render
+from sjanalytics.lake.judge_questions import JudgeQuestions
+from sjanalytics.lake.questions import Questions
 from sjanalytics.lake.session import Parameters, Session
 from sjanalytics.lake.status import Status, status_of
+from sjanalytics.lake.tables import TABLES
 
 
-class Lake(Questions):
+class Lake(Questions, JudgeQuestions):
     """An open lake. Each answer comes from one whole commit, the latest when it is asked.
 
     See `Questions` for the arguments that its methods share.

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -62,9 +63,22 @@ class Outside(msgspec.Struct, frozen=True):
     unreadable: tuple[Reject, ...] = ()
     gone_roots: tuple[str, ...] = ()
 
+    def only(self, keep: Callable[[str], bool]) -> "Outside":
+        """What stands at the paths that pass a test."""
+        return Outside(
+            tuple(filter(keep, self.waiting)),
+            tuple(reject for reject in self.rejects if keep(reject.path)),
+            tuple(folder for folder in self.unreadable if keep(folder.path)),
+            tuple(filter(keep, self.gone_roots)),
+        )
+
+    def __or__(self, other: "Outside") -> "Outside":
+        both = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
+        return Outside(*(tuple(sorted({*ours, *theirs})) for ours, theirs in both))
+
     def warnings(self) -> list[str]:
         advice = "bring it back, or give its path to `sjanalytics refresh --drop-root`"
-        return [f"the root {root} has gone; {advice}" for root in self.gone_roots] + [
+        return [f"the root {root} has gone or cannot be read; {advice}" for root in self.gone_roots] + [
             f"cannot read {folder.path}: {folder.reason}" for folder in self.unreadable
         ]
 
@@ -85,6 +99,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     def rows_of(self, table: str) -> int:
         return sum(file.rows for file in self.files_of(table))
+
+
+class NeedsRebuild(LakeError):
+    """The manifest cannot be trusted."""
 
 
 class _Version(msgspec.Struct):
@@ -163,9 +181,8 @@ def load(lake: Path) -> Manifest:
     raise LakeError(f"{lake} holds other things and is not a lake. Name a new or empty folder with --lake.")
 
 
-def needs_rebuild(lake: Path, fault: str) -> LakeError:
-    """The error for a manifest that cannot be trusted."""
-    return LakeError(
+def needs_rebuild(lake: Path, fault: str) -> NeedsRebuild:
+    return NeedsRebuild(
         f"The lake at {lake} cannot be used: {fault}. No data was deleted. "
         f'Run `sjanalytics rebuild --lake "{lake}"` to make the manifest again from the Parquet files.'
     )

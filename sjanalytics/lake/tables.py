@@ -63,6 +63,14 @@ TABLES = {
     for table in (
         *FRAME_TABLES,
         Table("sightings", records.Sighting),
+        Table("waiting_files", records.WaitingFile, time="finished_at"),
+        Table("anchors", records.AnchorVerdict, time="checked_at"),
+        Table("pins", records.Pin, time="pinned_at"),
+        Table("alert_events", records.AlertEvent, time="happened_at"),
+        Table("samples", records.Sample),
+        Table("erased_samples", records.ErasedSample),
+        Table("audit", records.AuditEntry, time="happened_at"),
+        Table("forgotten", records.Forgotten, time="forgotten_at"),
         Table("settings_changes", records.SettingsChange, time="changed_at"),
     )
 }

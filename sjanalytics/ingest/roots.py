@@ -1,0 +1,64 @@
+"""The kinds of root: a folder, a URL, or an OpenTelemetry Collector's files."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sjanalytics.errors import UsageError
+from sjanalytics.ingest.folders import RunFolder, check_root, find_runs
+from sjanalytics.lake.manifest import absolute
+
+if TYPE_CHECKING:
+    from sjanalytics.ingest.load import Load
+
+OTLP = "otlp:"
+_URL = re.compile(r"[a-zA-Z][\w+.:-]+://")
+
+
+@dataclass
+class Root:
+    """A local folder, and the steps that every kind of root has. `name` is how the lake remembers it."""
+
+    name: str
+
+    @property
+    def default_source(self) -> str:
+        return os.path.basename(self.name) or self.name
+
+    def check(self) -> None:
+        """Raise a `UsageError` unless it can be read."""
+        check_root(self.name)
+
+    def folders(self, load: "Load") -> Iterable[RunFolder]:
+        return find_runs(self.name, load.unreadable)
+
+    def finish(self, load: "Load") -> None:
+        """Called once the runs of `folders` are committed."""
+
+
+def root_name(given: str | os.PathLike[str]) -> str:
+    """A root in the form that the lake keeps, which therefore must hold no secret."""
+    text = os.fspath(given)
+    if text.startswith(OTLP):
+        return OTLP + absolute(text.removeprefix(OTLP))
+    if not _URL.match(text):
+        return absolute(text)
+    if re.search(r"://[^/]*:[^/]*@|://[^/@]*:[^/@\d][^@]*@|\?|^(?:https?|s3a?)://[^/]*@", text):
+        raise UsageError(
+            "A root's URL may hold no password, token or query. Give credentials in the environment."
+        )
+    return text.rstrip("/")
+
+
+def root_named(name: str) -> Root:
+    if name.startswith(OTLP):
+        from sjanalytics.ingest.otlp import OtlpRoot
+
+        return OtlpRoot(name)
+    if _URL.match(name):
+        from sjanalytics.ingest.remote import RemoteRoot
+
+        return RemoteRoot(name)
+    return Root(name)

@@ -1,0 +1,75 @@
+-- One row, for a relation of `scaled_scores`: the change in score, the judge's part and the rest, each with
+-- its standard error. The judge's part is each scale's offset times the change in its share. An offset that
+-- fewer than three conversations measure is taken as zero, give or take 25 points.
+-- arguments: relation
+with paired as (select * from scale_pairs(relation)),
+
+measured as (
+    select scale, share_change, count(gap) as pairs, count(distinct conversation) as linked, avg(gap) as mean_gap
+    from paired
+    group by scale, share_change
+),
+
+offsets as (
+    select
+        scale,
+        case when linked >= 3 then mean_gap else 0 end as scale_offset,
+        (share_change * case when linked >= 3 then cluster_error(residual, pairs) else 0.25 end) ** 2 as offset_variance
+    from measured
+    left join (
+        select scale, sum(gap - mean_gap) as residual
+        from paired
+        inner join measured using (scale)
+        group by scale, conversation
+    ) as residuals using (scale)
+    group by scale, share_change, pairs, linked, mean_gap
+),
+
+pieces as (
+    select
+        is_after,
+        conversation,
+        unnest(['change', 'judge', 'rest']) as piece,
+        unnest([score, coalesce(scale_offset, 0), score - coalesce(scale_offset, 0)]) as amount
+    from query_table(relation)
+    left join offsets using (scale)
+    where is_after is not null
+),
+
+clusters as (
+    select
+        piece,
+        is_after,
+        sum(sum(amount)) over side / sum(count(*)) over side as mean,
+        sum(count(*)) over side as n,
+        sum(amount) - count(*) * mean as residual
+    from pieces
+    group by piece, is_after, conversation
+    window side as (partition by piece, is_after)
+),
+
+sides as (
+    select piece, is_after, mean, count(*) as conversations, cluster_error(residual, n) ** 2 as variance
+    from clusters
+    group by piece, is_after, mean, n
+),
+
+parts as (
+    select piece, max(mean) filter (is_after) - max(mean) filter (not is_after) as size, sum(variance) as variance
+    from sides
+    group by piece
+)
+
+select
+    (select max(mean) from sides where piece = 'change' and not is_after) as before,
+    (select max(mean) from sides where piece = 'change' and is_after) as after,
+    max(size) filter (piece = 'change') as change,
+    max(size) filter (piece = 'judge') as judge_part,
+    max(size) filter (piece = 'rest') as agent_part,
+    max(variance) filter (piece = 'change') as change_variance,
+    max(variance) filter (piece = 'judge') as judge_variance,
+    max(variance) filter (piece = 'rest') as agent_variance,
+    (select coalesce(sum(offset_variance), 0) from offsets) as offset_variance,
+    (select count(distinct conversation) from paired where share_change != 0) as rejudged,
+    (select coalesce(sum(share_change ** 2), 0) from measured) as squared_share_change
+from parts
