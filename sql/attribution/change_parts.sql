@@ -1,6 +1,6 @@
 -- One row, for a relation of `scaled_scores`: the change in score, the judge's part and the rest, each with
 -- its standard error. The judge's part is each scale's offset times the change in its share. An offset that
--- fewer than three conversations measure is taken as zero, give or take 25 points.
+-- fewer than ten conversations measure is taken as zero, give or take 25 points.
 -- arguments: relation
 with paired as (select * from scale_pairs(relation)),
 
@@ -13,8 +13,8 @@ measured as (
 offsets as (
     select
         scale,
-        case when linked >= 3 then mean_gap else 0 end as scale_offset,
-        (share_change * case when linked >= 3 then cluster_error(residual, pairs) else 0.25 end) ** 2 as offset_variance
+        case when linked >= 10 then mean_gap else 0 end as scale_offset,
+        (share_change * case when linked >= 10 then cluster_error(residual, pairs) else 0.25 end) ** 2 as offset_variance
     from measured
     left join (
         select scale, sum(gap - mean_gap) as residual
