@@ -1,5 +1,5 @@
 -- One row, for a relation of `scaled_scores`: the change in score, the judge's part and the rest, each with
--- its standard error. The judge's part is each scale's offset times the change in its share. An offset that
+-- its variance. The judge's part is each scale's offset times the change in its share. An offset that
 -- fewer than ten conversations measure is taken as zero, give or take 25 points.
 -- arguments: relation
 with paired as (select * from scale_pairs(relation)),
@@ -10,18 +10,20 @@ measured as (
     group by scale, share_change
 ),
 
+residuals as (
+    select scale, sum(gap - mean_gap) as residual
+    from paired
+    inner join measured using (scale)
+    group by scale, conversation
+),
+
 offsets as (
     select
         scale,
         case when linked >= 10 then mean_gap else 0 end as scale_offset,
-        (share_change * case when linked >= 10 then cluster_error(residual, pairs) else 0.25 end) ** 2 as offset_variance
+        share_change ** 2 * case when linked >= 10 then cluster_error(residual, pairs) else 0.25 end ** 2 as variance
     from measured
-    left join (
-        select scale, sum(gap - mean_gap) as residual
-        from paired
-        inner join measured using (scale)
-        group by scale, conversation
-    ) as residuals using (scale)
+    inner join residuals using (scale)
     group by scale, share_change, pairs, linked, mean_gap
 ),
 
@@ -55,21 +57,25 @@ sides as (
 ),
 
 parts as (
-    select piece, max(mean) filter (is_after) - max(mean) filter (not is_after) as size, sum(variance) as variance
+    select
+        piece,
+        max(mean) filter (not is_after) as earlier,
+        max(mean) filter (is_after) as later,
+        sum(variance) as variance
     from sides
     group by piece
 )
 
 select
-    (select max(mean) from sides where piece = 'change' and not is_after) as before,
-    (select max(mean) from sides where piece = 'change' and is_after) as after,
-    max(size) filter (piece = 'change') as change,
-    max(size) filter (piece = 'judge') as judge_part,
-    max(size) filter (piece = 'rest') as agent_part,
+    max(earlier) filter (piece = 'change') as before,
+    max(later) filter (piece = 'change') as after,
+    max(later - earlier) filter (piece = 'change') as change,
+    max(later - earlier) filter (piece = 'judge') as judge_part,
+    max(later - earlier) filter (piece = 'rest') as agent_part,
     max(variance) filter (piece = 'change') as change_variance,
     max(variance) filter (piece = 'judge') as judge_variance,
     max(variance) filter (piece = 'rest') as agent_variance,
-    (select coalesce(sum(offset_variance), 0) from offsets) as offset_variance,
-    (select count(distinct conversation) from paired where share_change != 0) as rejudged,
+    (select coalesce(sum(offsets.variance), 0) from offsets) as offset_variance,
+    (select count(distinct conversation) filter (share_change != 0) from paired) as rejudged,
     (select coalesce(sum(share_change ** 2), 0) from measured) as squared_share_change
 from parts

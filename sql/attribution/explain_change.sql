@@ -6,12 +6,24 @@ with scores as (
     select * from scaled_scores(before_since, before_until, after_since, after_until, filters, turn)
 ),
 
-judging as (select min(judged_at) as first_at, max(judged_at) as last_at from scores where is_after is not null),
-
-repeats as (
-    select * replace (judged_at > min(judged_at) over (partition by work_key) as is_after), 1 as key
+counted as (
+    select min(judged_at) as first_at, max(judged_at) as last_at, list(distinct scale) as scales
     from scores
-    where is_after is null and scale in (select counted.scale from scores as counted where counted.is_after is not null)
+    where is_after is not null
+),
+
+repeats as (  -- noqa: ST03
+    select scores.* replace (judged_at > min(judged_at) over (partition by work_key) as is_after), 1 as key
+    from scores
+    cross join counted
+    where is_after is null and list_contains(scales, scale)
+),
+
+drifting as (
+    select coalesce(list_sort(list(distinct anchor_set)), []) as drifting_sets
+    from judge_drift
+    cross join counted
+    where (is_drift or is_shift) and checked_at between first_at and last_at
 ),
 
 evidence as (
@@ -19,12 +31,9 @@ evidence as (
         *,
         sqrt(judge_variance + offset_variance) as judge_error,
         sqrt(agent_variance + offset_variance) as agent_error,
-        rejudged > 0 and exists (select 1 from paired_shift('repeats') where is_selected) as is_selected,
-        (
-            select coalesce(list_sort(list_distinct(list(anchor_set))), []) from judge_drift cross join judging
-            where (is_drift or is_shift) and checked_at between first_at and last_at
-        ) as drifting_sets
+        rejudged > 0 and coalesce((select bool_or(is_selected) from paired_shift('repeats')), false) as is_selected
     from change_parts('scores')
+    cross join drifting
 ),
 
 states as (
@@ -37,24 +46,26 @@ states as (
         end as judge_state,
         case when is_selected then 'unclear' else movement(agent_part, agent_error) end as agent_state,
         -- Offsets vary by about 20 points a conversation, until enough have been measured to know better.
-        case when rejudged >= 10 and not is_selected then offset_variance * rejudged else 0.04 * squared_share_change end / least(
-            spare_variance(judge_part, judge_variance), spare_variance(agent_part, agent_variance)
-        ) as wanted
+        case
+            when rejudged >= 10 and not is_selected then offset_variance * rejudged
+            else 0.04 * squared_share_change
+        end / least(spare_variance(judge_part, judge_variance), spare_variance(agent_part, agent_variance)) as wanted
     from evidence
 ),
 
 answered as (
     select
         *,
-        case judge_state || ' ' || agent_state
+        case concat_ws(' ', judge_state, agent_state)
             when 'moved moved' then 'both'
             when 'moved steady' then 'judge'
             when 'steady moved' then 'agent'
             when 'steady steady' then 'no change'
             else 'cannot tell'
         end as answer,
-        case when answer = 'cannot tell' and wanted between 0 and 1e5 and change is not null then
-            greatest(ceil(wanted) - case when is_selected then 0 else rejudged end, 10)::bigint
+        case
+            when answer = 'cannot tell' and wanted between 0 and 1e5 and change is not null
+                then greatest(ceil(wanted) - case when is_selected then 0 else rejudged end, 10)::bigint
         end as rejudgments_needed
     from states
 )
@@ -78,6 +89,5 @@ select
     is_selected,
     drifting_sets,
     rejudgments_needed,
-    rejudgments_needed * (select avg(summary_judging_reported_usd) from headers where stage = 'close')
-        as rejudgments_usd
+    rejudgments_needed * (select avg(summary_judging_reported_usd) from headers) as rejudgments_usd
 from answered

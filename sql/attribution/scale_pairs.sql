@@ -30,6 +30,7 @@ links as (
     select reference, scale, count(distinct conversation) as conversations
     from gaps
     group by reference, scale
+    having count(distinct conversation) >= 10
 ),
 
 best as (
@@ -39,7 +40,7 @@ best as (
     left join links on candidates.scale = links.reference and mix.scale = links.scale
     group by candidates.scale, candidates.scored
     order by
-        round(sum(case when candidates.scale = mix.scale then 0 else mix.share_change ** 2 / coalesce(conversations, 0.5) end), 12),
+        round(sum((candidates.scale != mix.scale)::int * mix.share_change ** 2 / coalesce(conversations, 0.5)), 12),
         candidates.scored desc,
         candidates.scale asc
     limit 1

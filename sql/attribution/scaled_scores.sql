@@ -35,6 +35,6 @@ scores as (
 
 select
     scores.*,
-    judge || coalesce(case when local_day(judged_at) < turns_on then ' before ' else ' from ' end || turns_on, '') as scale
+    concat(judge, case when local_day(judged_at) < turns_on then ' before ' else ' from ' end || turns_on) as scale
 from scores
 left join constant_judges using (judge)

@@ -17,7 +17,7 @@ numbered as (
     from rejudged_scores
 ),
 
-sides as (
+sides as (  -- noqa: ST03
     select
         numbered.*,
         { 'judge_before': judge_before, 'judge_after': judge_after } as key,

@@ -23,10 +23,11 @@ select
     avg((class = 'achieved')::int) as achieved_share,
     any_value(usual_score) as usual_score
 from outcomes
-inner join (select * from judged_work where judgments > 1) as judged_work using (run_id)
+inner join judged_work using (run_id)
 left join created_targets using (run_id, target)
 left join first_judgments
     on judged_work.judge = first_judgments.judge and period_start('week', worked_on) = work_week
+where judgments > 1
 group by
     work_key, conversation, run_id, judgment, judged_work.judge, judged_work.judged_at, worked_on, input,
     case when input is null then target end
