@@ -5,6 +5,7 @@ import vl_convert
 import sjanalytics as sj
 
 NOT_SLICED = {"enable", "report", "compare_groups", "compare_periods"}
+NOT_SLICED |= {"anchor_verdicts", "explain_change", "judge_drift", "judge_offsets", "scorecard"}
 SLICED = [name for name in sj.charts.__all__ if name not in NOT_SLICED]
 
 

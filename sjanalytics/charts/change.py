@@ -24,13 +24,13 @@ MEASURES = {
 
 def compare_periods(lake: Lake, before: Days, after: Days, **where: Unpack[Filters]) -> Chart:
     """Each measure's change from one span to another, with its 95% interval."""
-    frame, first, second = lake.compare_periods(before, after, **where), _named(before), _named(after)
+    frame, first, second = lake.compare_periods(before, after, **where), named(before), named(after)
     return _compared(f"What changed from {first} to {second}?", lake, frame, f"{second} less {first}")
 
 
 def compare_groups(lake: Lake, by: Split, before: str, after: str, **where: Unpack[Span]) -> Chart:
     """Each measure's difference between two groups of a split, with its 95% interval."""
-    frame, first, second = lake.compare_groups(by, before, after, **where), _named(before), _named(after)
+    frame, first, second = lake.compare_groups(by, before, after, **where), named(before), named(after)
     return _compared(f"How does {second} differ from {first}?", lake, frame, f"{second} less {first}")
 
 
@@ -48,6 +48,7 @@ def _compared(question: str, lake: Lake, frame: pl.DataFrame, difference: str) -
     return figure(question, answer, panels, missing="measure with targets on both sides")
 
 
-def _named(side: Days) -> str:
+def named(side: Days) -> str:
+    """A span or a group as the user gave it."""
     ends = side if isinstance(side, list | tuple) else [side]
     return text.inert("..".join(str(end or "") for end in ends))

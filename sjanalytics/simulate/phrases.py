@@ -136,7 +136,7 @@ WASTE_LESSONS = {
             "Read a file's header before editing it.",
         ),
         Lesson(
-            "Called a {thing} helper that does not exist.",
+            "Called a helper for {module} that does not exist.",
             "The name was guessed from another package.",
             "Search for a function before calling it.",
         ),
@@ -160,7 +160,7 @@ WASTE_LESSONS = {
             "Find every caller before renaming.",
         ),
         Lesson(
-            "Had to restore a {thing} check that it deleted.",
+            "Had to restore the {thing} check that it deleted.",
             "The file was rewritten from memory.",
             "Make small edits, and read the diff.",
         ),
@@ -181,7 +181,7 @@ WASTE_LESSONS = {
     ),
     "misled_by_subtask": (
         Lesson(
-            "Removed a {thing} field that was reported unused.",
+            "Removed one {thing} field that was reported unused.",
             "The sub-agent had searched only one folder.",
             "Spot-check a report before deleting code.",
         ),

@@ -1,7 +1,8 @@
 """The story that the sample archive tells, over twelve weeks and two teams.
 
 The agent improves as a newer model takes over. Then it repeats itself for two weeks. Then the judge turns
-stricter, so that scores fall though the work is as good as before, and earlier work is judged again.
+stricter, so that scores fall though the work is as good as before. After the rise and after the fall, some
+earlier work is judged again.
 """
 
 import os
@@ -16,6 +17,7 @@ START = datetime(2026, 9, 7, tzinfo=UTC)
 IMPROVEMENT_START = datetime(2026, 9, 21, tzinfo=UTC)
 NEW_AGENT_AT = datetime(2026, 9, 28, tzinfo=UTC)
 IMPROVEMENT_END = datetime(2026, 10, 5, tzinfo=UTC)
+FIRST_CAMPAIGN_AT = datetime(2026, 10, 7, 9, tzinfo=UTC)
 SPIKE_START = datetime(2026, 10, 12, tzinfo=UTC)
 SPIKE_END = datetime(2026, 10, 26, tzinfo=UTC)
 STRICTER_JUDGE_AT = datetime(2026, 11, 3, tzinfo=UTC)
@@ -42,7 +44,7 @@ def judge_at(judged_at: datetime) -> Judge:
     return NEW_JUDGE if judged_at >= STRICTER_JUDGE_AT else OLD_JUDGE
 
 
-def _team(seed: int, conversations: int, rejudged: int) -> Scenario:
+def _team(seed: int, conversations: int, rejudged: tuple[int, int]) -> Scenario:
     return Scenario(
         seed=seed,
         conversations=conversations,
@@ -54,13 +56,21 @@ def _team(seed: int, conversations: int, rejudged: int) -> Scenario:
         now=END,
         agent=agent_at,
         judge=judge_at,
-        campaigns=(Campaign(CAMPAIGN_AT, since=START, until=STRICTER_JUDGE_AT, count=rejudged),),
+        campaigns=(
+            Campaign(
+                FIRST_CAMPAIGN_AT,
+                since=START,
+                until=FIRST_CAMPAIGN_AT.replace(day=1, hour=0),
+                count=rejudged[0],
+            ),
+            Campaign(CAMPAIGN_AT, since=START, until=STRICTER_JUDGE_AT, count=rejudged[1]),
+        ),
     )
 
 
 TEAMS = {
-    "platform": _team(seed=1, conversations=190, rejudged=30),
-    "product": _team(seed=2, conversations=150, rejudged=25),
+    "platform": _team(seed=1, conversations=185, rejudged=(14, 22)),
+    "product": _team(seed=2, conversations=145, rejudged=(11, 18)),
 }
 
 

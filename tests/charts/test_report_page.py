@@ -87,5 +87,10 @@ def test_a_mistake_writes_nothing(samples, cli, tmp_path, options, hint):
 
 def test_the_demo_writes_a_report_and_can_be_run_again(cli, tmp_path):
     cli("demo")
-    assert "report.html" in cli("demo").stdout
-    assert "Final score" in words_of(tmp_path / "sjanalytics-demo" / "report.html")
+    said = cli("demo").stdout
+    assert "report.html" in said
+    assert "Drift alert: on 2026-11-03" in said
+    assert "October to November: judge." in said
+    words = words_of(tmp_path / "sjanalytics-demo" / "report.html")
+    for expected in ("Final score", "moved because the judge did", "Open alerts", "support-reply 2.0"):
+        assert expected in words

@@ -55,7 +55,7 @@ def test_a_notebook_runs_on_the_samples_and_on_an_empty_lake(run, archive, path)
         for chart in charts:
             assert base64.b64decode(chart["image/png"]).startswith(b"\x89PNG")
             if "layer" in chart[VEGA_LITE]:
-                assert ("the lake has no runs" in json.dumps(chart[VEGA_LITE])) == bool(lake)
+                assert ('"message"' in json.dumps(chart[VEGA_LITE])) == bool(lake)
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

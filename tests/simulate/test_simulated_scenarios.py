@@ -16,7 +16,7 @@ from sjanalytics.simulate.run import Run
 from sjanalytics.simulate.schedule import Visit
 from sjanalytics.sj import frames as f
 
-SAMPLES = Path(__file__).parents[2] / "data-samples" / "archive"
+SAMPLES = Path(__file__).parents[2] / "data-samples"
 START = datetime(2026, 9, 7, tzinfo=UTC)
 PLAIN = Oddities.only()
 
@@ -41,6 +41,12 @@ def test_the_committed_samples_are_what_the_story_writes(tmp_path):
     subprocess.run(command, check=True, capture_output=True)
     assert contents(tmp_path).keys() == contents(SAMPLES).keys()
     assert contents(tmp_path) == contents(SAMPLES)
+    written, committed = (
+        {path.name: path.read_text(encoding="utf-8") for path in (root / "agents").iterdir()}
+        for root in (tmp_path, SAMPLES)
+    )
+    assert written == committed
+    assert sum(map(len, [*contents(SAMPLES).values(), *committed.values()])) < 7_000_000
 
     again = subprocess.run(command, capture_output=True, text=True)
     assert again.returncode == 2

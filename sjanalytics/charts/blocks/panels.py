@@ -56,8 +56,13 @@ def drawn(row: Row, fields: Sequence[str], tips: Sequence[Column]) -> Row:
     return kept | {f"tip{n}": column.of(row) for n, column in enumerate(tips)}
 
 
-def figure(question: str, answer: Answer, panels: Sequence[Panel], *, missing: str) -> Chart:
-    """Panels one above the other, under their question. With none, it says that there is no `missing`."""
+def figure(
+    question: str, answer: Answer, panels: Sequence[Panel], *, missing: str, remedy: str | None = None
+) -> Chart:
+    """Panels one above the other, under their question. With none, it says that there is no `missing`.
+
+    `remedy` says how to get some, where a refresh is not the way.
+    """
     subtitle = textwrap.wrap(" ".join(answer.notes), _NOTE_WIDTH) if answer.rows else []
     if any(row.get("is_provisional") for panel in panels for row in panel.rows):
         subtitle.append(_PROVISIONAL)
@@ -66,7 +71,7 @@ def figure(question: str, answer: Answer, panels: Sequence[Panel], *, missing: s
     if answer.by:
         question = f"{question.removesuffix('?')}, by {text.words(answer.by)}?"
     title = theme.TITLE | {"text": question} | ({"subtitle": subtitle} if subtitle else {})
-    views = [_view(panel) for panel in panels or [_notice(answer, missing)]]
+    views = [_view(panel) for panel in panels or [_notice(answer, missing, remedy)]]
     if len(views) == 1 and not (panels and panels[0].title):
         views[0].title = title
         return views[0]
@@ -87,8 +92,10 @@ def _view(panel: Panel) -> alt.LayerChart:
     return view
 
 
-def _notice(answer: Answer, missing: str) -> Panel:
-    if answer.lake.session.rows("select 1 from runs limit 1"):
+def _notice(answer: Answer, missing: str, remedy: str | None) -> Panel:
+    if remedy:
+        message = f"No {missing}. {remedy}"
+    elif answer.lake.session.rows("select 1 from runs limit 1"):
         message = f"No {missing} in this selection."
     elif answer.lake.as_of:
         message = f"No {missing}: nothing had been judged by {answer.lake.as_of:%Y-%m-%d %H:%M}."

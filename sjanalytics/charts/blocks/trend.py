@@ -1,6 +1,6 @@
 """A line over periods, with its interval."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sjanalytics import text
 from sjanalytics.charts import theme
@@ -12,23 +12,32 @@ from sjanalytics.charts.theme import Spec
 
 
 def trend(
-    answer: Answer, value: Column, tips: Sequence[Column] = (), *, has_axis: bool = True
+    answer: Answer,
+    value: Column,
+    tips: Sequence[Column] = (),
+    *,
+    has_axis: bool = True,
+    colours: Mapping[str, str] | None = None,
+    keep: Sequence[str] = (),
 ) -> list[Panel]:
-    """A line for each group, broken at gaps. Columns `<value>_low` and `<value>_high` become its band."""
+    """A line for each group, broken at gaps. Columns `<value>_low` and `<value>_high` become its band.
+
+    `colours` are for groups that are no split of the runs. `keep` names fields for layers added later.
+    """
     stretches = list(_stretches(answer, value))
     if not stretches:
         return []
     ends = [end for end in (f"{value.name}_low", f"{value.name}_high") if end in answer.rows[0]]
     tips = [*answer.place(), value, *([Column("interval", "95% interval")] if ends else []), *tips]
     rows: list[Row] = [
-        drawn(row | {"interval": _interval(row, value, ends)}, [value.name, *ends], tips)
+        drawn(row | {"interval": _interval(row, value, ends)}, [value.name, *ends, *keep], tips)
         | {"stretch": number, "is_alone": len(stretch) == 1}
         for number, stretch in enumerate(stretches)
         for row in stretch
     ]
     place: Spec = {"x": timeline(answer, has_axis=has_axis), "color": {"value": theme.BLUE}}
     if answer.by:
-        colours = answer.colours(answer.by, {row["split"] for row in rows})
+        colours = colours or answer.colours(answer.by, {row["split"] for row in rows})
         place["color"] = theme.coloured(
             "split", text.words(answer.by).capitalize(), colours, symbolType="circle"
         )

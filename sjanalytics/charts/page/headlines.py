@@ -1,7 +1,6 @@
 """Puts the headline figures and their change into words."""
 
 from collections.abc import Callable, Iterator
-from datetime import timedelta
 
 from sjanalytics import text
 from sjanalytics.charts.change import MEASURES
@@ -19,20 +18,19 @@ def headlines(scope: Scope) -> Iterator[Part]:
     if not rows:
         yield f"There is no work in the last {days} of judging, nor in as many before."
         return
-    ((last_day,),) = scope.lake.session.rows("select local_day(judged_until) from lake_clock")
     has_span = any(scope.where.get(end) for end in ("since", "until"))
     yield (
-        f"The {days} up to {last_day}, against as many before."
+        f"The {days} up to {scope.last_day}, against as many before."
         + (" These figures do not follow the span of the rest of the report." if has_span else "")
         + " Work is judged late, so the earlier days are taken as they stood at the same age, where the lake"
         " reaches back that far. A change is called up or down only when its 95% interval misses zero."
     )
     yield Tiles([_tile(row) for row in rows])
-    since = last_day - min(timedelta(days=2 * scope.days), last_day - last_day.min)
+    since = scope.days_back(2 * scope.days)
     if (judges := len(scope.lake.judge_mix("all", since=since, **scope.filters))) > 1:
         yield (
             f"{judges} different judges gave these verdicts, so a change may be the judge's and not the"
-            " agents'. The strip under the score trend shows who judged what."
+            " agents'. The section on the judge tells the two apart."
         )
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from sjanalytics.lake.asking import SPLITS, Period, Split
 from sjanalytics.lake.lake import Lake
@@ -31,10 +31,25 @@ class Scope:
         days = self.lake.spend_trend("day", **self.where)["period"].sort()
         return (days[0], days[-1]) if len(days) else None
 
+    @cached_property
+    def last_day(self) -> date | None:
+        """The day on which the headlines end."""
+        ((day,),) = self.lake.session.rows("select local_day(judged_until) from lake_clock")
+        return cast(date | None, day)
+
+    def days_back(self, days: int) -> date:
+        """That many days before the last, or the calendar's first."""
+        assert self.last_day
+        return self.last_day - timedelta(days=min(days, (self.last_day - date.min).days))
+
     @property
     def period(self) -> Period:
+        return self.period_for(*self.worked) if self.worked else "day"
+
+    @staticmethod
+    def period_for(first: date, last: date) -> Period:
         """The period that gives a readable number of bars."""
-        days = (self.worked[1] - self.worked[0]).days if self.worked else 0
+        days = (last - first).days
         return "day" if days <= 21 else "week" if days <= 366 else "month"
 
     @cached_property

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from sjanalytics import text
 from sjanalytics.charts import findings, judge, scores, spend, waste
 from sjanalytics.charts.page.headlines import headlines
+from sjanalytics.charts.page.judging import sampled_jobs, the_judge
 from sjanalytics.charts.page.parts import Part, Table
 from sjanalytics.charts.page.scope import Scope
 
@@ -94,6 +95,8 @@ def _judging(scope: Scope) -> Iterator[Part]:
 SECTIONS: list[tuple[str, Callable[[Scope], Iterable[Part]]]] = [
     ("Headlines", headlines),
     ("Scores", _scores),
+    ("The judge", the_judge),
+    ("Sampled jobs", sampled_jobs),
     ("Spend", _spend),
     ("Avoidable usage", _waste),
     ("Findings", _findings),
