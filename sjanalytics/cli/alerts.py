@@ -25,9 +25,8 @@ def list_(lake: "Lake", resolved: bool) -> Any:
 
     Example: sjanalytics alerts list --all
     """
-    return lake.alerts(
-        resolved=resolved
-    ), f"alert_id:id kind subject cause opened_at {'resolved_at' * resolved} detail"
+    columns = f"alert_id:id kind subject cause opened_at {'resolved_at note' if resolved else ''} detail"
+    return lake.alerts(resolved=resolved), columns
 
 
 @alerts.command()
@@ -67,8 +66,8 @@ def resolve(ids: tuple[int, ...], every: bool, note: str | None, lake: str | Non
 def check(lake: "Lake", as_json: bool, **limits: Any) -> None:
     """Exit 1, saying why, if anything needs a person. Otherwise print nothing.
 
-    It fails on an open alert, an anchor set whose recent checks are all incomplete, a root that has gone, a stale
-    lake, and the limits given.
+    It fails on an open alert, an anchor set whose recent checks are all incomplete, a root that has gone,
+    a stale lake, and the limits given.
 
     Example: sjanalytics check --max-score-drop 0.1 --json
     """

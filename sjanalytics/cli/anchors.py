@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from sjanalytics.lake.lake import Lake
 
 _CHECKS = (
-    "anchor_set:set set_version:version checked_at anchors errors agreed baseline_agreed:baseline flipped leaning"
-    " is_drift:drift is_shift:shift shift_power:power model"
+    "anchor_set:set set_version:version checked_at anchors errors agreed baseline_agreed:baseline flipped"
+    " leaning is_drift:drift is_shift:shift shift_power:power model"
 )
 
 
@@ -71,8 +71,8 @@ def run(file: Path, policy: Path | None, lake: str | None) -> None:
 def import_(files: tuple[Path, ...], lake: str | None) -> None:
     """Add verdicts recorded elsewhere, from JSON Lines, CSV or Parquet.
 
-    The columns are anchor_set, set_version, check_id, checked_at, anchor, expected and verdict, and optionally
-    judge, model and cost_usd. Exits 1, adding nothing, if a row contradicts a stored one.
+    The columns are anchor_set, set_version, check_id, checked_at, anchor, expected and verdict, and
+    optionally judge, model and cost_usd. Exits 1, adding nothing, if a row contradicts a stored one.
 
     Example: sjanalytics anchors import verdicts.csv
     """
@@ -101,8 +101,9 @@ def pin(file: Path, lake: str | None) -> None:
     warn(result.warnings)
     click.echo(
         f"{'Pinned' if result.is_new else 'Already pinned:'} {counted(result.pins, 'anchor')} as "
-        f"{inert(result.anchor_set)}. Each UTC day on which asz judges them all again, at these heads, is a check."
+        f"{inert(result.anchor_set)}. Each UTC day on which asz judges these heads again is a check."
     )
+    announce(result.opened)
 
 
 @anchors.command("list")

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from sjanalytics.errors import UsageError
+from sjanalytics.judging import spellings
 from sjanalytics.judging.documents import Section, convert, read_text, read_yaml
 
 FEWEST_ANCHORS, MOST_ANCHORS = 3, 30
@@ -95,7 +96,7 @@ def load_agent(path: Path) -> Agent:
     check = found.outcome or found.quality.sample
     return Agent(
         path=path,
-        name=found.name.strip() or path.stem,
+        name=spellings.name(found.name) or path.stem,
         model=found.model,
         is_local=data == "local",
         check=check,
@@ -107,13 +108,13 @@ def load_agent(path: Path) -> Agent:
 def load_anchors(path: Path) -> list[Anchor]:
     """Read and lint a list of anchors."""
     anchors = [
-        msgspec.structs.replace(it, name=it.name.strip())
+        msgspec.structs.replace(it, name=spellings.name(it.name))
         for it in convert(read_yaml(path), list[Anchor], path)
     ]
     check_members(path, [anchor.name for anchor in anchors])
     for anchor in anchors:
         for part, text in (("task", anchor.task), ("answer", anchor.answer)):
-            if (size := len(text.encode(errors="replace"))) > MAX_ANCHOR_BYTES:
+            if (size := len(text.encode())) > MAX_ANCHOR_BYTES:
                 raise UsageError(
                     f"{path}: the {part} of {anchor.name!r} has {size:,} bytes. The most is 8 KB (8,192)."
                 )

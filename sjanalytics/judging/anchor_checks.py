@@ -17,6 +17,11 @@ from sjanalytics.lake.session import Session
 _ERRORS = {
     "not_asked": "not asked (the day's budget ran out, or the judge was down)",
     "over_budget": "too long for `budget_usd`",
+    "unreachable": "could not reach the judge (check its address)",
+    "unreadable": "gave a reply that was no verdict",
+    "timeout": "timed out (SJANALYTICS_JUDGE_TIMEOUT sets the seconds)",
+    "http_401": "got HTTP 401 (check the key)",
+    "http_404": "got HTTP 404 (check the model's name and the address)",
 }
 
 
@@ -28,12 +33,12 @@ def anchors_judge(agent: Agent, policy: Policy) -> Judge:
 
 
 def is_checked_today(session: Session, agent: Agent) -> bool:
-    """A check in which the budget allowed no call does not use up the day."""
+    """A check in which no call was taken on, for want of budget, a key or a server, leaves the day free."""
     sql = """
         select 1 from anchors
-        where anchor_set = ? and set_version = ? and checked_at >= ? and coalesce(error, '') not in ('not_asked', 'over_budget')"""
-    midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-    return bool(session.rows(sql, [agent.name, agent.set_version, midnight]))
+        where anchor_set = ? and set_version = ? and make_timestamp(epoch_us(checked_at))::date = ?
+            and not coalesce(cost_usd = 0 and error ~ 'not_asked|over_budget|unreachable|http_.*', false)"""
+    return bool(session.rows(sql, [agent.name, agent.set_version, datetime.now(UTC).date()]))
 
 
 def check_anchors(journal: Journal, agent: Agent, judge: Judge) -> str | None:
@@ -90,6 +95,7 @@ def describe_check(lake: Path, agent: Agent, check_id: str | None) -> str:
             f"select error, count(*) from anchors where {this} and verdict = 'error' group by error", key
         )
     then = "no baseline yet" if baseline is None else f"baseline {baseline}"
-    said = f"{agent.name}: the judge agrees with {agreed} of {len(agent.anchors)} anchors ({then}), for ${cost:.4f}."
+    said = f"{agent.name}: the judge agrees with {agreed} of {len(agent.anchors)} anchors ({then})"
+    said += f", for ${cost:.4f}."
     causes = ", ".join(f"{count} {_ERRORS.get(error, error)}" for error, count in sorted(errors))
     return f"{said} The check is incomplete: {causes}." if errors else said

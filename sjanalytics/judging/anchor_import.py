@@ -1,9 +1,10 @@
 """Takes in anchor verdicts that were recorded elsewhere."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,11 +39,9 @@ def import_verdicts(lake: Path, paths: Sequence[Path]) -> Imported:
         new = []
         for path, number, row in incoming:
             fault = _difference(row, by_key.get(_key(row)))
-            if (
-                expected.setdefault((row.anchor_set, row.set_version, row.anchor), row.expected)
-                != row.expected
-            ):
-                fault = f"`expected` is {row.expected}, but not elsewhere in this version; a changed anchor starts a new one"
+            first = expected.setdefault((row.anchor_set, row.set_version, row.anchor), row.expected)
+            if first != row.expected:
+                fault = f"`expected` is {row.expected}, not {first}; a changed anchor takes a new set_version"
             if (row.anchor_set, row.set_version) in pinned:
                 fault = "the verdicts of this version come from its pins"
             if fault:
@@ -75,10 +74,10 @@ def _difference(row: AnchorVerdict, known: AnchorVerdict | None) -> str | None:
 def _verdicts_in(path: Path) -> Iterator[AnchorVerdict]:
     rows = list(read_rows(path, REQUIRED))
     clock = spellings.Clock({row.get("checked_at") for row in rows if isinstance(row.get("checked_at"), str)})
-    readers: dict[str, Callable[[Any], Any]] = dict.fromkeys(AnchorVerdict.__struct_fields__, _name)
+    readers: dict[str, Callable[[Any], Any]] = dict.fromkeys(AnchorVerdict.__struct_fields__, spellings.name)
     readers |= {"checked_at": clock.read, "expected": _expected, "verdict": spellings.verdict}
     readers |= {"cost_usd": _dollars, "is_same_model": spellings.flag}
-    readers = {name: cache(read) for name, read in readers.items()}
+    readers = {name: lru_cache(None, typed=True)(read) for name, read in readers.items()}
     for number, row in enumerate(rows, 1):
         yield _verdict(row, readers, f"{path}, row {number}")
 
@@ -101,10 +100,6 @@ def _verdict(row: Row, readers: dict[str, Callable[[Any], Any]], where: str) -> 
     return AnchorVerdict(**values)
 
 
-def _name(value: object) -> str:
-    return str(value).strip()
-
-
 def _expected(value: object) -> str:
     if (word := spellings.verdict(value)) == "error":
         raise ValueError("is not pass or fail")
@@ -112,8 +107,11 @@ def _expected(value: object) -> str:
 
 
 def _dollars(value: object) -> float:
+    text = str(value).strip().strip("$").strip()
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise ValueError("could have a decimal comma or a thousands separator; write it with a point")
     try:
-        amount = float(str(value).strip().strip("$").replace(",", "."))
+        amount = float(text.replace(",", "."))
     except ValueError:
         amount = math.nan
     if not 0 <= amount < math.inf:

@@ -38,7 +38,7 @@ def read_text(path: Path) -> str:
 
 
 def read_yaml(path: Path) -> yaml.Node:
-    """A file's one document. Scalars stay text until a declaration says what they are: `1.40` is no number."""
+    """A file's one document. Scalars stay text until a declaration gives their type: `1.40` is no number."""
     text = read_text(path)
     try:
         depth = 0
@@ -49,7 +49,8 @@ def read_yaml(path: Path) -> yaml.Node:
         documents: list[yaml.Node] = [node for node in yaml.compose_all(text, yaml.BaseLoader) if node.value]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UsageError(f"{path}, line {line}: this is not valid YAML ({error.problem}).") from None
+        advice = "Indent with plain spaces, and put text that holds `: ` in quotes."
+        raise UsageError(f"{path}, line {line}: this is not valid YAML ({error.problem}). {advice}") from None
     except yaml.YAMLError as error:
         raise UsageError(f"{path} is not valid YAML: {error}") from None
     if len(documents) != 1:
@@ -81,7 +82,9 @@ def _plain(node: yaml.Node, kind: Any, path: Path) -> Any:
                 raise UsageError(f"{where}: {node.value[:40]!r} is neither true nor false.") from None
         if isinstance(kind, inspect.FloatType):
             return _number(node.value, where)
-        return [node.value] if isinstance(kind, inspect.ListType) else node.value
+        # JSON, which is YAML too, escapes an emoji as two halves.
+        text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return [text] if isinstance(kind, inspect.ListType) else text
     if isinstance(node, yaml.SequenceNode) and isinstance(kind, inspect.ListType):
         return [_plain(item, kind.item_type, path) for item in node.value if item.value]
     if isinstance(node, yaml.MappingNode) and isinstance(kind, inspect.StructType | inspect.DictType):
@@ -97,6 +100,10 @@ def _mapping(node: yaml.MappingNode, kind: Any, path: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     seen = set()
     for key_node, value in node.value:
+        if key_node.value == "<<":
+            raise UsageError(
+                f"{path}, line {key_node.start_mark.line + 1}: write out the keys that `<<` merges."
+            )
         where = f"{path}, line {key_node.start_mark.line + 1}"
         name = str(key_node.value)[:200] if isinstance(key_node, yaml.ScalarNode) else "?"
         name = spellings.key(name) or name if is_struct else name

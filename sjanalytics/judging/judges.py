@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Protocol
 
 from sjanalytics.errors import UsageError, needing_extra
@@ -53,13 +54,17 @@ class Client(Protocol):
 
 @dataclass(frozen=True)
 class Judge:
-    """`name` is what the definition calls it, and `model` the `<provider>/<model>` behind that."""
+    """`name` is what the definition calls it, and `model` the `<provider>/<model>` behind that.
+
+    Where `is_listed`, `price` is only a ceiling, and the price list gives each call's cost.
+    """
 
     name: str
     model: str
     price: Price
     rubric: str
     budget_usd: float
+    is_listed: bool = False
 
     def question(self, task: str, answer: str) -> Question | None:
         """The call, with a reply short enough to keep it in budget. None if no useful reply would fit.
@@ -113,26 +118,28 @@ def checked_model(agent: Agent, name: str, policy: Policy) -> str:
 def judge_for(agent: Agent, name: str, rubric: str, budget_usd: float, policy: Policy) -> Judge:
     """A judge whose price is known, since no budget can be kept without one."""
     model = checked_model(agent, name, policy)
-    price = _FREE if model.startswith("test/") else policy.prices.get(model) or policy.prices.get(name)
-    price = price or (_FREE if model.startswith("local/") else _listed_price(model))
-    if price is None:
+    given = _FREE if model.startswith("test/") else policy.prices.get(model) or policy.prices.get(name)
+    given = given or (_FREE if model.startswith("local/") else None)
+    if (price := given or _listed_ceiling(model)) is None:
         raise UsageError(
             f"No price is known for {model}, so its budget cannot be kept. Give it in the policy, in dollars "
             f"for a million tokens: prices: {{{model}: {{input: 3, output: 15}}}}"
         )
-    return Judge(name.strip(), model, price, rubric, budget_usd)
+    return Judge(name.strip(), model, price, rubric, budget_usd, is_listed=given is None)
 
 
 def verdict_in(reply: str) -> str | None:
     """The verdict, if the reply is one and nothing else. A verdict that it only quotes is none."""
-    text = re.sub(r"\A```\w*|```\Z", "", reply.rpartition("</think>")[2].strip()).strip()
+    if not reply.lstrip().startswith(("{", "```")):  # some servers leave the model's thoughts before it
+        reply = reply.rpartition("</think>")[2]
+    text = re.sub(r"\A```(json)?|```\Z", "", reply.strip(), flags=re.IGNORECASE).strip()
     try:
-        found = json.loads(text, strict=False)
+        found = json.loads(text, strict=False, object_pairs_hook=tuple)
     except (ValueError, RecursionError):
         found = None
-    if isinstance(found, dict):
-        text = next((str(value) for name, value in found.items() if name.lower() == "verdict"), "")
-    match = re.fullmatch(r"\W*(?:verdict\W+)?(pass|fail)\W*", text, re.IGNORECASE)
+    if isinstance(found, tuple):
+        text = " ".join({str(value) for name, value in found if name.lower() == "verdict"})
+    match = re.fullmatch(r"\W*(?:verdict\W+)?(pass|fail)(?:ed)?\W*", text, re.IGNORECASE)
     return match[1].lower() if match else None
 
 
@@ -145,14 +152,30 @@ def is_same_model(work_model: str | None, *judge_models: str | None) -> bool:
     return bool(work_model) and bare(work_model or "") in {bare(model) for model in judge_models if model}
 
 
-def _listed_price(model: str) -> Price | None:
-    """From the price list that the client library ships, at its dearest tier."""
+def _listed_ceiling(model: str) -> Price | None:
+    """The dearest rates in the client library's price list: at any tier or hour, and with a cache write.
+
+    A model with a fee for each request has none, since tokens do not bound its cost.
+    """
     with needing_extra("judge"):
         from genai_prices import Usage, calc_price
 
     provider, _, name = model.partition("/")
     try:
-        priced = calc_price(Usage(input_tokens=10**6, output_tokens=10**6), name, provider_id=provider)
+        listed = calc_price(Usage(), name, provider_id=provider).model
     except LookupError:
         return None
-    return Price(float(priced.input_price), float(priced.output_price)) if priced.total_price else None
+    now, many = datetime.now(UTC), 10**7  # tokens: past every tier
+    costs = [
+        listed.get_prices(now + timedelta(hours=hour)).calc_price(
+            Usage(input_tokens=many, cache_write_tokens=written, output_tokens=many)
+        )
+        for hour in range(24)
+        for written in (0, many)
+    ]
+    if any(
+        not it["total_price"] or it["total_price"] > it["input_price"] + it["output_price"] for it in costs
+    ):
+        return None
+    dearest = max(it["input_price"] for it in costs), max(it["output_price"] for it in costs)
+    return Price(*(float(cost * 10**6 / many) for cost in dearest))

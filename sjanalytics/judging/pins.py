@@ -3,9 +3,10 @@
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import yaml
+from msgspec import Meta
 
 from sjanalytics.errors import UsageError
 from sjanalytics.judging.agents import Words, check_members, set_warnings, short_digest
@@ -13,18 +14,19 @@ from sjanalytics.judging.documents import Section, convert, read_yaml
 from sjanalytics.lake import alerts
 from sjanalytics.lake.commit import writing
 from sjanalytics.lake.conversation import conversation_id
-from sjanalytics.lake.records import Pin
+from sjanalytics.lake.records import AlertEvent, Pin
 from sjanalytics.lake.session import Session
 
 _BEST_RUN_OF_EACH_HEAD = """
     select head_digest, arg_min(run_id, rank) from runs
-    where conversation = ? and head_round = ? and starts_with(head_digest, ?) and is_usable and not is_windowed
+    where conversation = ? and head_round = ? and starts_with(head_digest, ?)
+        and is_usable and not is_windowed
     group by head_digest order by head_digest"""
 
 
 class _Entry(Section, frozen=True):
     conversation: Words
-    head: int
+    head: Annotated[int, Meta(ge=0, lt=2**31)]
     input: Words
     pass_: bool
     name: str = ""
@@ -41,6 +43,7 @@ class Pinned(NamedTuple):
     pins: int
     is_new: bool
     warnings: list[str]
+    opened: list[AlertEvent]
 
 
 def pin(lake: Path, path: Path) -> Pinned:
@@ -50,18 +53,18 @@ def pin(lake: Path, path: Path) -> Pinned:
     document = _Named(convert(node, list[_Entry], path)) if is_list else convert(node, _Named, path)
     name, entries = document.name.strip() or path.stem, document.pins
     with writing(lake) as writer, closing(Session(lake)) as session:
-        check_members(
-            path, [entry.name or f"{entry.conversation}@{entry.head} {entry.input}" for entry in entries]
-        )
         found = [_located(session, entry, f"{path}, pin {number}") for number, entry in enumerate(entries, 1)]
         check_members(path, [anchor for anchor, *_ in found])
-        check_members(path, [" ".join(place[1:4]) for place in found])
+        if len({place[1:4] for place in found}) < len(found):
+            raise UsageError(f"{path}: two pins name the same input of the same head.")
         version, now = short_digest(sorted(found)), datetime.now(UTC)
-        is_new = not session.rows("from pins where anchor_set = ? and pins_version = ?", [name, version])
+        latest = "select arg_max(pins_version, pinned_at) from pins where anchor_set = ?"
+        is_new = session.rows(latest, [name]) != [(version,)]
+        opened = []
         if is_new:
             writer.commit(writer.stage_rows("pins", [Pin(name, version, now, *place) for place in found]))
-            alerts.record_due(writer)
-    return Pinned(name, len(found), is_new, set_warnings([entry.pass_ for entry in entries]))
+            opened = alerts.record_due(writer)
+    return Pinned(name, len(found), is_new, set_warnings([entry.pass_ for entry in entries]), opened)
 
 
 def _located(session: Session, entry: _Entry, where: str) -> tuple[str, str, str, str, str]:
@@ -89,5 +92,5 @@ def _located(session: Session, entry: _Entry, where: str) -> tuple[str, str, str
         raise UsageError(
             f"{where}: {node} created {made.get(node, 0)} targets, not one. Inputs that would do: {fitting}."
         )
-    anchor = entry.name.strip() or f"{conversation[:13]}@{entry.head} {node}"
+    anchor = entry.name.strip() or f"{conversation}@{entry.head} {node}"
     return anchor, conversation, digest, node, "pass" if entry.pass_ else "fail"

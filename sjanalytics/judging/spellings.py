@@ -1,6 +1,7 @@
 """Reads the flags, names and times that people and spreadsheets write in many ways."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
@@ -16,9 +17,14 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
 @lru_cache(maxsize=4096)
-def key(name: str) -> str:
+def key(text: str) -> str:
     """`checked_at` for `Checked At`, `checkedAt` or `CHECKED-AT`."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", text)).strip("_").lower()
+
+
+def name(value: object) -> str:
+    """A name with plain single spaces and composed accents, so that two which look alike are the same."""
+    return unicodedata.normalize("NFC", " ".join(str(value).replace("\0", "").split()))
 
 
 def is_nothing(value: object) -> bool:

@@ -69,22 +69,16 @@ def _of_limits(
     if max_drop is None and max_avoidable is None:
         return
     for row in lake.headlines(days).iter_rows(named=True):
-        before, after, change = row["before"], row["after"], row["difference"]
-        if (
-            row["measure"] == "score_final"
-            and None not in (max_drop, change)
-            and round(-change, 9) > max_drop
-        ):
-            interval = f"{row['difference_low']:+.2f} to {row['difference_high']:+.2f}"
-            detail = (
-                f"the score fell from {before:.2f} to {after:.2f} in the last {days} days (change {interval})"
-            )
+        measure, after, change = row["measure"], row["after"], row["difference"]
+        if measure == "score_final" and change is not None and _exceeds(-change, max_drop):
+            detail = f"the score fell from {row['before']:.2f} to {after:.2f} in the last {days} days"
+            if row["difference_low"] is not None:
+                detail += f" (change {row['difference_low']:+.2f} to {row['difference_high']:+.2f})"
             yield Problem("score_drop", detail)
-        if (
-            row["measure"] == "avoidable_share"
-            and None not in (max_avoidable, after)
-            and round(after, 9) > max_avoidable
-        ):
-            yield Problem(
-                "avoidable_share", f"{after:.1%} of reviewed tokens were avoidable in the last {days} days"
-            )
+        if measure == "avoidable_share" and _exceeds(after, max_avoidable):
+            detail = f"{after:.1%} of reviewed tokens were avoidable in the last {days} days"
+            yield Problem("avoidable_share", detail)
+
+
+def _exceeds(value: float | None, limit: float | None) -> bool:
+    return value is not None and limit is not None and round(value, 9) > limit

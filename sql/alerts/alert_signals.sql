@@ -39,6 +39,11 @@ select
 from verdicts
 where verdict != 'error'
 union all
-select 'sample_failed' as kind, agent as subject, judged_at as checked_at, true as is_raised, 'A sampled job failed' as detail
+select
+    'sample_failed' as kind,
+    agent as subject,
+    judged_at as checked_at,
+    true as is_raised,
+    'A sampled job failed' as detail
 from samples
 where verdict = 'fail'

@@ -42,5 +42,5 @@ where
     known.alert_id is null
     or (known.is_open and latest.evidence_at > known.evidence_at)
     or (kind = 'sample_failed' and latest.evidence_at > known.evidence_at)
-    or quiet_at >= known.evidence_at
+    or quiet_at > known.evidence_at
 order by latest.evidence_at, kind, subject

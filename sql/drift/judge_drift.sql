@@ -62,16 +62,17 @@ select
     checks.is_complete
     and (baselines.agreed - checks.agreed) * 100 >= min_drop * checks.anchors
     and coalesce(len(flipped_anchors), 0) >= min_flips as is_drift,
-    is_shift,
+    coalesce(is_shift, false) as is_shift,
     shift_evidence,
     shift_began_at,
     case
         when checks.anchors < 20 then 'too few anchors'
-        when checks.check_number < 7 then 'too few checks'
+        when count(answered_checks) over (partition by anchor_set, set_version order by checks.check_number) < 7
+            then 'too few checks'
         else 'enough'
     end as shift_power
 from checks
-inner join judge_shifts using (anchor_set, set_version, check_id)
+left join judge_shifts using (anchor_set, set_version, check_id)
 left join flips using (anchor_set, set_version, check_id)
 left join baselines using (anchor_set, set_version)
 order by checks.anchor_set, checks.checked_at, checks.check_id

@@ -1,11 +1,14 @@
--- One row per anchor check: a sequential test on each anchor's own history. It flags when the evidence
--- reaches 1,000 and stays there with any one of the last seven checks left out, so one bad day is no shift.
+-- One row per anchor check with any verdict: a sequential test on each anchor's own history. It flags when the
+-- evidence reaches 1,000 and stays there with any one of the last seven checks left out, so one bad day is no shift.
 -- cached
 with checks as (
-    select distinct
+    select
         anchor_set, set_version, check_id, check_number, checked_at,
-        dense_rank() over (order by anchor_set, set_version, check_number) as check_key
+        row_number() over (order by anchor_set, set_version, check_number) as check_key,
+        row_number() over (partition by anchor_set, set_version order by check_number) as answered_checks
     from anchor_verdicts
+    where verdict != 'error'
+    group by anchor_set, set_version, check_id, check_number, checked_at
 ),
 
 tallies as (
@@ -50,4 +53,4 @@ from checks
 left join whole on checks.check_key = whole.check_key
 left join robust on checks.check_key = robust.check_key
 left join checks as began
-    on began.check_key = robust.check_key - least(whole.likeliest_length, checks.check_number) + 1
+    on began.check_key = robust.check_key - least(whole.likeliest_length, checks.answered_checks) + 1

@@ -2,13 +2,18 @@
 -- within the last seven checks. Bit i of `passed` and `answered` is the check i before this one, and so is the
 -- bit `left_out` (-1 for none). While the judge is steady, the evidence averages 1.
 -- arguments: relation
-with windows as (
+with gapped as (
+    select *, case when left_out < 0 then 0 else 1 << greatest(left_out, 0) end as gap
+    from query_table(relation)
+),
+
+windows as (
     select
         *,
         ((1 << case when left_out between 0 and length - 1 then length + 1 else length end) - 1) & ~gap as inside,
         all_passed - bit_count(passed & gap) as k,
         all_answered - bit_count(answered & gap) as t
-    from (select *, case when left_out < 0 then 0 else 1 << greatest(left_out, 0) end as gap from query_table(relation)) as gapped
+    from gapped
     cross join range(1, 8) as lengths (length)
 ),
 
