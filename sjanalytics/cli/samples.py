@@ -1,5 +1,6 @@
 """Commands that judge a share of an agent's finished jobs."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from sjanalytics.cli.options import (
     span_options,
     warn,
 )
+from sjanalytics.errors import UsageError
 from sjanalytics.text import counted, inert
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 _SHOWN_JOBS = 50
 _ANSWERS = {
     "worse": "The candidate is significantly worse.",
-    "too few samples": "There are too few samples to tell. Both versions must be judged on the same days.",
+    "too few samples": "There are too few samples to tell: each version needs 30 from days that they share.",
     "not shown to be worse": "The candidate is not shown to be worse.",
 }
 
@@ -62,6 +64,8 @@ def run(definition: Path, jobs: Path, policy: Path | None, dry_run: bool, lake: 
     elif is_same_model(sampler.agent.model, sampler.judge.model):
         warn(["the judge runs on the agent's own model, so its verdicts are weaker"])
     outcome = sampler.dry_run(jobs) if dry_run else sampler.run(jobs)
+    if outcome.selection.has_only_other_agents:
+        warn([f"no sampled job is of the agent {sampler.agent.name}; check `name` in {definition}"])
     click.echo("\n".join(map(inert, _account(outcome, dry_run))))
     announce(outcome.opened)
 
@@ -72,19 +76,30 @@ def _account(outcome: "Outcome", is_dry: bool) -> Iterator[str]:
         yield outcome.anchors
     yield from (f"  {job_id}  at most ${usd:.4f}" for job_id, usd in outcome.planned[:_SHOWN_JOBS])
     if is_dry:
-        refused = f", and record {verdicts['error']:,} as errors without a call" if verdicts else ""
-        yield f"Would judge {counted(len(outcome.planned), 'job')} for at most ${outcome.usd:.4f}{refused}."
+        if (unshown := len(outcome.planned) - _SHOWN_JOBS) > 0:
+            yield f"  and {unshown:,} more"
+        yield f"Would judge {counted(len(outcome.planned), 'job')} for at most ${outcome.usd:.4f}."
+        if outcome.covered < len(outcome.planned):
+            yield f"If every call costs its worst, today's budget ends after {outcome.covered:,} of them."
     else:
         tally = (
             f"{verdicts['pass']:,} passed, {verdicts['fail']:,} failed, {counted(verdicts['error'], 'error')}"
         )
         yield f"Judged {counted(verdicts.total(), 'job')} for ${outcome.usd:.4f}: {tally}."
+    if outcome.errors:
+        yield f"{'Errors without a call' if is_dry else 'Errors'}: {_tally(outcome.errors)}."
     if outcome.waiting:
         yield f"Left for a later run: {counted(outcome.waiting, 'job')}."
+    if outcome.too_dear:
+        yield f"No day's budget is sure to cover {outcome.too_dear:,} of them. Raise `daily_budget_usd`."
     if selection.skipped:
-        yield f"Skipped: {', '.join(f'{count:,} {why}' for why, count in sorted(selection.skipped.items()))}."
+        yield f"Skipped: {_tally(selection.skipped)}."
     if selection.erased:
         yield f"{'Marked as erased' if is_dry else 'Erased'}: {counted(len(selection.erased), 'sample')}."
+
+
+def _tally(causes: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {cause}" for cause, count in sorted(causes.items()))
 
 
 @samples.command("list")
@@ -128,14 +143,24 @@ def compare(lake: "Lake", agent: str, installed: str, candidate: str, as_json: b
 
     Example: sjanalytics samples compare --agent support-reply --installed 1.4 --candidate 1.5
     """
+    if installed == candidate:
+        raise UsageError("--installed and --candidate name the same version. Give two different ones.")
+    sql = "select distinct version from samples where agent = ? and version is not null order by version"
+    known = lake.sql(sql, [agent])["version"].to_list()
+    warn(
+        [
+            f"{agent} has no sample of version {version}; it has: {', '.join(known) or 'none'}"
+            for version in (installed, candidate)
+            if version not in known
+        ]
+    )
     row = lake.compare_versions(agent, installed, candidate).row(0, named=True)
     if as_json:
         echo_json(row)
     else:
         for side, version in (("installed", installed), ("candidate", candidate)):
-            click.echo(
-                f"{inert(version)}: {row[f'{side}_passed']:,} of {row[f'{side}_judged']:,} comparable samples passed"
-            )
+            passed, judged = row[f"{side}_passed"], row[f"{side}_judged"]
+            click.echo(f"{inert(version)}: {passed:,} of {judged:,} comparable samples passed")
         click.echo(f"{_ANSWERS[row['answer']]} The evidence is {row['evidence']:.3g}, and 20 blocks.")
     raise SystemExit(1 if row["answer"] == "worse" else 0)
 

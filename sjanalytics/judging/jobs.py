@@ -2,20 +2,19 @@
 
 import json
 import math
-import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from sjanalytics.errors import UsageError
 from sjanalytics.judging import spellings
-from sjanalytics.judging.tabular import CsvRow, Row, read_rows
+from sjanalytics.judging.labels import Labels, is_erased, misplaced_label, read_labels
+from sjanalytics.judging.tabular import Row, read_rows
 from sjanalytics.lake.records import digest_of_id
 
 REQUIRED = ("id", "agent", "status", "finished_at", "task", "answer")
@@ -27,7 +26,7 @@ _PLATFORM_KINDS = {"replay", "eval", "comparison", "judge"}
 class Job(msgspec.Struct):
     id: str
     digest: str
-    finished_at: Any
+    finished_at: datetime
     task: str
     answer: str
     version: str | None
@@ -43,9 +42,10 @@ class Criteria:
     agent: str
     rate: float
     allows_subjects: bool
-    judged: frozenset[str]
-    forgotten_subjects: Container[str]
-    forgotten_before: datetime | None
+    judged: Set[str] = frozenset()
+    erasable: Set[str] = frozenset()
+    forgotten_subjects: Set[str] = frozenset()
+    forgotten_before: datetime | None = None
 
 
 @dataclass
@@ -56,48 +56,72 @@ class Selection:
     beyond: int = 0
     erased: set[str] = field(default_factory=set)
     skipped: Counter[str] = field(default_factory=Counter)
+    has_only_other_agents: bool = False
 
 
 def select(path: Path, wanted: Criteria) -> Selection:
-    """The sampled jobs that are still to be judged, and the judged ones that are now marked as erased."""
-    bound = _bound(wanted.rate)
-    reach = max(
-        bound, max(wanted.judged, default="") + "~"
-    )  # an erased job was perhaps sampled at a higher rate
-    held: dict[str, Job] = {}
-    eligible: set[str] = set()
-    skipped: dict[str, str] = {}
-    selection, agent = Selection(), wanted.agent.lower()
-    for row in read_rows(path, REQUIRED, lambda id: f"coalesce(sha256(nullif({id}, '')) < '{reach}', true)"):
-        if not (job_id := _text(row.get("id"))) or "agent" not in row:
-            raise UsageError(f"{path}: a job has no id or no agent. Each needs: {', '.join(REQUIRED)}.")
-        digest = digest_of_id(job_id)
-        if digest in wanted.judged and _is_erased(row):
-            selection.erased.add(digest)
-        if digest >= bound or digest in wanted.judged or (_text(row["agent"]) or "").lower() != agent:
-            continue
-        job = _job(row, job_id, digest, wanted)
-        if isinstance(job, str):
-            skipped[digest] = job
-        elif job and digest not in eligible:
-            eligible.add(digest)
-            held[digest] = job
-            if len(held) > 2 * MOST_AT_ONCE:
-                held = dict(sorted(held.items())[:MOST_AT_ONCE])
+    """The sampled jobs that are still to be judged, and the judged ones that are now marked as erased.
 
-    clock = spellings.Clock(job.finished_at for job in held.values())
-    for digest, job in sorted(held.items())[:MOST_AT_ONCE]:
-        try:
-            job.finished_at = clock.read(job.finished_at)
-        except ValueError as error:
-            raise UsageError(f"{path}: the `finished_at` of job {job.id[:80]} {error}.") from None
+    A job may have several rows, and any row that bars it bars it.
+    """
+    selection = Selection()
+    held: dict[str, Row] = {}
+    labelled: dict[str, Labels] = {}
+    finished: set[str] = set()
+    barred: dict[str, str] = {}
+    cut = "~"
+    for digest, row in _sampled_rows(path, wanted, selection):
+        labels = read_labels(row)
+        if why := _bar(labels, wanted):
+            barred[digest] = why
+        elif labels and labelled.setdefault(digest, labels) != labels:
+            barred.setdefault(digest, "with rows whose labels differ")
+        if _word(row.get("status")) != "completed" or _word(row.get("kind")) in _PLATFORM_KINDS:
+            continue
+        finished.add(digest)
+        if row.get("task") is None or "answer" not in row:
+            barred.setdefault(digest, "without a task or an answer")
+        if digest < cut and digest not in barred:
+            held.setdefault(digest, row)
+            if len(held) > 2 * MOST_AT_ONCE:
+                cut = sorted(held)[MOST_AT_ONCE]
+                held = {key: kept for key, kept in held.items() if key < cut}
+
+    clock = spellings.Clock(row.get("finished_at") for row in held.values())
+    for digest in sorted(held.keys() - barred.keys())[:MOST_AT_ONCE]:
+        job = _job(path, digest, held[digest], labelled[digest], clock)
         if wanted.forgotten_before and job.finished_at < wanted.forgotten_before:
-            skipped[digest] = "forgotten"
-        if digest not in skipped:  # any row that bars a job bars it
+            barred[digest] = "forgotten"
+        else:
             selection.jobs.append(job)
-    selection.beyond = len(eligible - skipped.keys()) - len(selection.jobs)
-    selection.skipped.update(skipped.values())
+    selection.beyond = len(finished - barred.keys()) - len(selection.jobs)
+    selection.skipped.update(why for digest, why in barred.items() if digest in finished)
     return selection
+
+
+def _sampled_rows(path: Path, wanted: Criteria, selection: Selection) -> Iterator[tuple[str, Row]]:
+    """The agent's rows under the rate that were not judged. It notes erasures on the way."""
+    bound, agent = _bound(wanted.rate), wanted.agent.lower()
+    reach = max(bound, max(wanted.erasable, default="") + "~" * bool(wanted.erasable))  # the rate can fall
+    owners = set()
+    for row in read_rows(path, REQUIRED, lambda id: f"coalesce(sha256(nullif({id}, '')) < '{reach}', true)"):
+        if not (job_id := _text(row.get("id"))):
+            raise UsageError(f"{path}: a job has no id. Each needs: {', '.join(REQUIRED)}.")
+        digest, owner = digest_of_id(job_id), _word(row.get("agent"))
+        owners.add(owner == agent)
+        if owner not in (agent, ""):  # an erased job may have lost its agent
+            continue
+        if misplaced := misplaced_label(row):
+            column, label = misplaced
+            raise UsageError(
+                f"{path}: `{column[:40]}` looks like it holds the label `{label}`, which is read only under "
+                f"that name. Rename it, or give every job its own `{label}`."
+            )
+        if digest in wanted.erasable and is_erased(row):
+            selection.erased.add(digest)
+        if digest < bound and digest not in wanted.judged:
+            yield digest, row if owner else row | {"status": None}
+    selection.has_only_other_agents = owners == {False}
 
 
 def _bound(rate: float) -> str:
@@ -105,36 +129,27 @@ def _bound(rate: float) -> str:
     return "~" if rate >= 1 else f"{math.ceil(Fraction(rate) * 2**64):016x}"
 
 
-def _job(row: Row, job_id: str, digest: str, wanted: Criteria) -> Job | str | None:
-    """The job, or why it may not be judged, or None if it is not of a kind that is sampled."""
-    try:
-        level, subjects = _level(row.get("level")), _subjects(row)
-        if _flag(row.get("restricted")) or _flag(row.get("erased")):
-            return "restricted or erased"
-    except ValueError:
+def _bar(labels: Labels | None, wanted: Criteria) -> str | None:
+    """Why a job with these labels may not be judged."""
+    if labels is None:
         return "with malformed labels"
-    subject_digests = tuple(map(digest_of_id, subjects))
-    if any(subject in wanted.forgotten_subjects for subject in subject_digests):
+    if labels.is_barred:
+        return "restricted or erased"
+    if not wanted.forgotten_subjects.isdisjoint(labels.subject_digests):
         return "forgotten"
-    if (_text(row.get("status")) or "").lower() != "completed" or (
-        _text(row.get("kind")) or ""
-    ).lower() in _PLATFORM_KINDS:
-        return None
-    if subjects and not wanted.allows_subjects:
-        return "about a person"
-    if row.get("task") is None or "answer" not in row:
-        return "without a task or an answer"
-    task, answer = (_content(row[name]) for name in ("task", "answer"))
+    return "about a person" if labels.subject_digests and not wanted.allows_subjects else None
+
+
+def _job(path: Path, digest: str, row: Row, labels: Labels, clock: spellings.Clock) -> Job:
+    job_id = str(row["id"]).strip()
+    try:
+        finished_at = clock.read(row.get("finished_at"))
+    except ValueError as error:
+        raise UsageError(f"{path}: the `finished_at` of job {job_id[:80]} {error}.") from None
+    task, answer = _content(row["task"]), _content(row["answer"])
+    version, model = _text(row.get("version")), _text(row.get("model"))
     return Job(
-        job_id,
-        digest,
-        row.get("finished_at"),
-        task,
-        answer,
-        _text(row.get("version")),
-        _text(row.get("model")),
-        level,
-        subject_digests,
+        job_id, digest, finished_at, task, answer, version, model, labels.level, labels.subject_digests
     )
 
 
@@ -142,46 +157,9 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
+def _word(value: object) -> str:
+    return "" if value is None else str(value).strip().lower()
+
+
 def _content(value: object) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, default=str)
-
-
-def _is_absent(value: object) -> bool:
-    return value is None or (isinstance(value, str) and value.strip().lower() in ("", "null"))
-
-
-def _flag(value: object) -> bool:
-    return not _is_absent(value) and spellings.flag(value)
-
-
-def _is_erased(row: Row) -> bool:
-    try:
-        return _flag(row.get("erased"))
-    except ValueError:
-        return False
-
-
-def _level(value: object) -> str | None:
-    if _is_absent(value):
-        return None
-    if not isinstance(value, str) or value.lstrip().startswith(("[", "{")):
-        raise ValueError("a level is a name")
-    return value.strip().lower()
-
-
-def _subjects(row: Row) -> list[str]:
-    """A list. A CSV cell holds it as JSON, as Python prints it, or as ids between `;`, `,` or `|`."""
-    value = row.get("subjects")
-    if _is_absent(value):
-        return []
-    if isinstance(row, CsvRow):
-        text = str(value).strip()
-        inner = text[1:-1] if text[0] + text[-1] == "[]" else text
-        if re.search(r"[\[\]{}]", inner):
-            raise ValueError("the list is not flat")
-        value = (
-            [part.strip(" '\"") for part in re.split(r"[;,|]|(?<=') (?=')", inner)] if inner.strip() else []
-        )
-    if not isinstance(value, list) or not all(type(item) in (str, int) and _text(item) for item in value):
-        raise ValueError("subjects are a list of ids")
-    return [str(item).strip() for item in value]

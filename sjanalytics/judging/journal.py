@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from sjanalytics.errors import LakeError
 from sjanalytics.judging.agents import short_digest
 from sjanalytics.lake import alerts, commit, disk, manifest
-from sjanalytics.lake.erasure import forgotten, remnant
+from sjanalytics.lake.erasure import forgotten, forgotten_before, remnant
 from sjanalytics.lake.manifest import PRIVATE
 from sjanalytics.lake.records import AlertEvent, AuditEntry, Sample
 from sjanalytics.lake.session import Session
@@ -58,22 +58,29 @@ class Journal:
                 stored = set(session.rows(_STORED[table]))
                 new[table] = [row for key, row in rows.items() if key not in stored]
             new["audit"] = _same_model_entries([row for rows in new.values() for row in rows])
-            # Someone may have been forgotten while the judge was at work.
-            subjects = forgotten(session, "subject")
-            new["erased_samples"] = [
-                remnant(row) for row in new["samples"] if subjects & {*row.subject_digests}
-            ]
-            new["samples"] = [row for row in new["samples"] if subjects.isdisjoint(row.subject_digests)]
+            # Something may have been forgotten while the judge was at work.
+            subjects, cut = forgotten(session, "subject"), forgotten_before(session)
+            judged, new["samples"], new["erased_samples"] = new["samples"], [], []
+            for row in judged:
+                if subjects.isdisjoint(row.subject_digests) and not (cut and row.finished_at < cut):
+                    new["samples"].append(row)
+                else:
+                    new["erased_samples"].append(remnant(row))
             writer.commit([file for table, rows in new.items() for file in writer.stage_rows(table, rows)])
             self.opened += alerts.record_due(writer)
             self._path.unlink()
 
+    def pending(self, table: str) -> list[Any]:
+        """A table's rows that are not committed yet."""
+        with suppress(FileNotFoundError):
+            return list(self._read().get(table, {}).values())
+        return []
+
     def _read(self) -> dict[str, dict[tuple[Any, ...], Any]]:
         tables: dict[str, dict[tuple[Any, ...], Any]] = {}
         for line in self._path.read_bytes().splitlines():
-            with suppress(
-                msgspec.DecodeError
-            ):  # a line torn by a crash, whose call was never made or is charged
+            # A crash can tear a line. Its call was then never made, or is charged by an earlier line.
+            with suppress(msgspec.DecodeError):
                 table, raw = msgspec.json.decode(line, type=tuple[str, msgspec.Raw])
                 row = msgspec.json.decode(raw, type=TABLES[table].row)
                 tables.setdefault(table, {})[tuple(getattr(row, name) for name in _KEYS[table])] = row
@@ -92,6 +99,10 @@ def _same_model_entries(rows: list[Any]) -> list[AuditEntry]:
     ]
 
 
+def journal_path(lake: Path, agent: str) -> Path:
+    return lake / PRIVATE / f"journal-{short_digest(agent.lower())}.jsonl"
+
+
 def commit_abandoned(lake: Path) -> None:
     """Commit the journals that dead commands left, so that an erasure finds all there is."""
     for path in (lake / PRIVATE).glob("journal-*.jsonl"):
@@ -106,7 +117,7 @@ def judging(lake: Path, agent: str) -> Iterator[Journal]:
         with commit.writing(lake, create=True):
             pass
     manifest.load(lake)
-    path = lake / PRIVATE / f"journal-{short_digest(agent)}.jsonl"
+    path = journal_path(lake, agent)
     path.parent.mkdir(exist_ok=True)
     try:
         with FileLock(path.with_suffix(".lock"), timeout=commit.LOCK_WAIT_SECONDS):

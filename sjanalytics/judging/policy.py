@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from sjanalytics.errors import UsageError
+from sjanalytics.judging import spellings
 from sjanalytics.judging.agents import Rate, Words, beside, read_rubric
 from sjanalytics.judging.documents import Section, convert, read_yaml
 
@@ -53,9 +54,14 @@ class Policy(Section, frozen=True):
         if not (provider and model):
             aliases = ", ".join(self.aliases) or "none, so give one with --policy"
             raise UsageError(
-                f"The judge {judge!r} is neither <provider>/<model> nor an alias. The policy's aliases: {aliases}."
+                f"The judge {judge!r} is neither <provider>/<model> nor an alias. "
+                f"The policy's aliases: {aliases}."
             )
         return f"{provider.lower()}/{model}"
+
+    def rules_for(self, agent: str) -> dict[str, Rule]:
+        """The agent's rule, if it has one, by the name that the policy gives."""
+        return {name: rule for name, rule in self.agents.items() if name.strip().lower() == agent.lower()}
 
     def allows(self, model: str, level: str | None) -> bool:
         """Once the policy names any level, a job's level allows only the models listed for it."""
@@ -68,10 +74,20 @@ class Policy(Section, frozen=True):
 
 
 def load_policy(path: Path | None) -> Policy:
-    """Read a policy, with the paths of its rubrics made whole. No file is the strictest policy."""
+    """Read a policy, with the paths of its rubrics made whole. Without a file, every key has its default."""
     if path is None:
         return Policy()
-    policy = convert(read_yaml(path), Policy, path)
+    document = read_yaml(path)
+    policy = convert(document, Policy, path)
+    if len({name.strip().lower() for name in policy.agents}) < len(policy.agents):
+        raise UsageError(f"{path}: two rules under `agents` are for the same agent. Keep one.")
+    for key, node in document.value:  # an empty value counts as left out, which here would allow every judge
+        if (
+            spellings.key(key.value) == "levels"
+            and node.id == "mapping"
+            and len(node.value) > len(policy.levels)
+        ):
+            raise UsageError(f"{path}: each of the `levels` needs its list of judges. To allow none, write [].")
     subjects = policy.subjects
     if subjects.allow and not subjects.reason.strip():
         raise UsageError(f"{path}: allowing jobs with subjects takes a `reason`.")

@@ -23,16 +23,15 @@ DEFAULT_RUBRIC = (
 
 def under_policy(agent: Agent, policy: Policy) -> Agent:
     """The agent as it is to be judged. A rule that could sample nothing is refused."""
-    rule = next(
-        (rule for name, rule in policy.agents.items() if name.strip().lower() == agent.name.lower()), None
-    )
+    rule = next(iter(policy.rules_for(agent.name).values()), None)
     if rule is None:
         return agent
     own = agent.check
     if own and not isinstance(own, Sample):
         if rule.rate:
             raise UsageError(
-                f"The policy samples {agent.name}, whose `outcome` check judges every job already."
+                f"The policy samples {agent.name}, whose `outcome` check judges every job already. "
+                "Remove the rule."
             )
         return agent
     if not (judge := rule.judge or (own.judge if own else None)):
@@ -56,8 +55,7 @@ def under_policy(agent: Agent, policy: Policy) -> Agent:
 
 def audit_policy(lake: Path, agent: Agent, policy: Policy) -> None:
     """Record the policy if it is not the one that this agent was last judged under."""
-    rules = {name: rule for name, rule in policy.agents.items() if name.strip().lower() == agent.name.lower()}
-    seen = msgspec.to_builtins(msgspec.structs.replace(policy, agents=rules))
+    seen = msgspec.to_builtins(msgspec.structs.replace(policy, agents=policy.rules_for(agent.name)))
     for part in (seen, *seen["agents"].values()):  # a rubric is known by its content, wherever it lies
         for key in {"rubric_file", "default_rubric_file"} & part.keys():
             part[key] = part[key] and short_digest(read_rubric(Path(part[key])))
@@ -66,9 +64,6 @@ def audit_policy(lake: Path, agent: Agent, policy: Policy) -> None:
     with closing(Session(lake)) as session:
         ((last,),) = session.rows(sql, [agent.name])
     if detail != (last or "none"):
+        entry = AuditEntry(datetime.now(UTC), "policy_changed", agent.name, detail)
         with writing(lake) as writer:
-            writer.commit(
-                writer.stage_rows(
-                    "audit", [AuditEntry(datetime.now(UTC), "policy_changed", agent.name, detail)]
-                )
-            )
+            writer.commit(writer.stage_rows("audit", [entry]))

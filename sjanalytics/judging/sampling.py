@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from sjanalytics.judging.agents import Agent
 from sjanalytics.judging.anchor_checks import check_anchors, describe_check, is_checked_today
 from sjanalytics.judging.calling import Budget, Call, make_calls
 from sjanalytics.judging.jobs import Criteria, Job, Selection, select
-from sjanalytics.judging.journal import Journal, judging
+from sjanalytics.judging.journal import Journal, journal_path, judging
 from sjanalytics.judging.judges import Answer, Judge, Question, is_same_model, judge_for
 from sjanalytics.judging.policy import Policy
 from sjanalytics.judging.rules import audit_policy
@@ -26,13 +26,16 @@ from sjanalytics.lake.session import Session
 
 @dataclass
 class Outcome:
-    """What a run did or, in a dry run, could do at the worst prices."""
+    """What a run did or, in a dry run, could do. The budget is sure to cover `covered` planned jobs."""
 
     selection: Selection
     verdicts: Counter[str] = field(default_factory=Counter)
+    errors: Counter[str] = field(default_factory=Counter)
+    covered: int = 0
     planned: list[tuple[str, float]] = field(default_factory=list)
     usd: float = 0.0
     waiting: int = 0
+    too_dear: int = 0
     anchors: str | None = None
     opened: list[AlertEvent] = field(default_factory=list)
 
@@ -42,10 +45,11 @@ class Sampler:
 
     def __init__(self, lake: Path, agent: Agent, policy: Policy) -> None:
         if not isinstance(agent.check, agents.Sample):
-            cause = (
-                "has an `outcome` check, so it is not sampled" if agent.check else "has no `quality.sample`"
+            raise UsageError(
+                f"{agent.path} has an `outcome` check, which judges every job, so it is not sampled."
+                if agent.check
+                else f"{agent.path} has no `quality.sample`, and no --policy has a rule for {agent.name}."
             )
-            raise UsageError(f"{agent.path} {cause}, and no policy has a rule for {agent.name}.")
         self.lake, self.agent, self.policy, self.settings = lake, agent, policy, agent.check
         self.judge: Judge | None = None
         if agent.check.rate:
@@ -66,57 +70,64 @@ class Sampler:
             if self.judge:
                 if self.agent.anchors and (check_id := check_anchors(journal, self.agent, self.judge)):
                     outcome.anchors = describe_check(self.lake, self.agent, check_id)
-                self._judge_jobs(journal, self.judge, outcome)
+                with closing(Session(self.lake)) as session:
+                    self._judge_jobs(session, journal, self.judge, outcome)
         return outcome
 
     def dry_run(self, jobs: Path) -> Outcome:
         """Calls nothing and writes nothing."""
-        budget = Budget(datetime.now(UTC).date(), self.settings.daily_budget_usd)
-        anchors = self.agent.anchors
-        if manifest.is_vacant(self.lake):
-            outcome = Outcome(select(jobs, self._criteria(None)))
-        else:
+        left_usd, anchors = self.settings.daily_budget_usd, self.agent.anchors
+        criteria = self._criteria(None)
+        if not manifest.is_vacant(self.lake):
             with closing(Session(self.lake)) as session:
-                outcome = Outcome(select(jobs, self._criteria(session)))
-                budget = Budget.today(session, self.agent.name, self.settings.daily_budget_usd)
+                criteria, budget = self._criteria(session), Budget.today(session, self.agent.name, left_usd)
                 anchors = [] if is_checked_today(session, self.agent) else anchors
+            pending = Journal(self.lake, journal_path(self.lake, self.agent.name)).pending("samples")
+            criteria = replace(criteria, judged=criteria.judged | {row.job_digest for row in pending})
+            left_usd = budget.left_usd - sum(
+                it.cost_usd for it in pending if it.judged_at.date() == budget.day
+            )
+        outcome = Outcome(select(jobs, criteria))
         if not (judge := self.judge):
             return outcome
+        anchors_usd = sum(asked.worst_usd for it in anchors if (asked := judge.question(it.task, it.answer)))
         if anchors:
-            worst = sum(asked.worst_usd for it in anchors if (asked := judge.question(it.task, it.answer)))
-            outcome.anchors = f"Today's anchor check comes first, for at most ${worst:.4f}."
-            budget.left_usd -= worst
+            outcome.anchors = f"Today's anchor check comes first, for at most ${anchors_usd:.4f}."
         for job in outcome.selection.jobs:
             if isinstance(question := self._question(judge, job), Answer):
-                outcome.verdicts["error"] += 1
-            elif not outcome.waiting and budget.covers(
-                outcome.usd + question.worst_usd if question.worst_usd else 0
-            ):
+                outcome.errors[str(question.error)] += 1
+            else:
                 outcome.planned.append((job.id, question.worst_usd))
                 outcome.usd += question.worst_usd
-            else:
-                outcome.waiting += 1
-        outcome.waiting += outcome.selection.beyond
+                outcome.covered += not outcome.usd or outcome.usd <= left_usd - anchors_usd
+        # Calls mostly cost less than their worst, so a run goes on past those that are sure to be covered.
+        outcome.usd, outcome.waiting = min(outcome.usd, max(left_usd, 0)), outcome.selection.beyond
         return outcome
 
     def _criteria(self, session: Session | None) -> Criteria:
-        name, rate, allows = self.agent.name, self.settings.rate, self.policy.subjects.allow
+        criteria = Criteria(self.agent.name, self.settings.rate, self.policy.subjects.allow)
         if session is None:
-            return Criteria(name, rate, allows, frozenset(), (), None)
-        sql = "select job_digest from samples where agent = $1 union select job_digest from erased_samples where agent = $1"
-        judged = frozenset(digest for (digest,) in session.rows(sql, [name]))
-        cut = erasure.forgotten_before(session)
-        return Criteria(name, rate, allows, judged, erasure.forgotten(session, "subject"), cut)
+            return criteria
+        sql = "select job_digest from {} where lower(agent) = lower(?)"
+        kept, erased = (
+            {digest for (digest,) in session.rows(sql.format(table), [self.agent.name])}
+            for table in ("samples", "erased_samples")
+        )
+        return replace(
+            criteria,
+            judged=kept | erased,
+            erasable=kept,
+            forgotten_subjects=erasure.forgotten(session, "subject"),
+            forgotten_before=erasure.forgotten_before(session),
+        )
 
     def _erase(self, digests: set[str]) -> None:
-        """Leaves in `digests` those that were still there to erase."""
         if digests:
             with writing(self.lake) as writer, closing(Session(self.lake)) as session:
                 samples = erasure.samples_where(
                     session, "job_digest in (select unnest(?::varchar[]))", list(digests)
                 )
                 erasure.erase(writer, erasure.Plan(samples=samples))
-            digests.intersection_update(sample.job_digest for sample in samples)
 
     def _question(self, judge: Judge, job: Job) -> Question | Answer:
         """The call for a job, or the error that stands in for one that may not be made."""
@@ -124,10 +135,12 @@ class Sampler:
             return Answer("error", 0.0, error="not_allowed")
         return judge.question(job.task, job.answer) or Answer("error", 0.0, error="over_budget")
 
-    def _judge_jobs(self, journal: Journal, judge: Judge, outcome: Outcome) -> None:
+    def _judge_jobs(self, session: Session, journal: Journal, judge: Judge, outcome: Outcome) -> None:
         answers: dict[str, Answer] = {}
-        with closing(Session(self.lake)) as session:
-            budget = Budget.today(session, self.agent.name, self.settings.daily_budget_usd)
+        forgotten_meanwhile: list[Job] = []
+        budget = Budget.today(session, self.agent.name, self.settings.daily_budget_usd)
+        sql = "select coalesce(sum(anchors_usd), 0) from judging_spend where agent = ? and utc_day = ?"
+        ((anchors_usd,),) = session.rows(sql, [self.agent.name, budget.day])
         started = datetime.now(UTC)
 
         def record(job: Job, answer: Answer) -> None:
@@ -136,16 +149,23 @@ class Sampler:
 
         def calls() -> Iterator[Call]:
             for job in outcome.selection.jobs:
-                if isinstance(question := self._question(judge, job), Answer):
+                if job.subject_digests and erasure.forgotten(session, "subject") & {*job.subject_digests}:
+                    forgotten_meanwhile.append(job)
+                elif isinstance(question := self._question(judge, job), Answer):
                     record(job, question)
+                elif question.worst_usd > max(self.settings.daily_budget_usd - anchors_usd, 0):
+                    outcome.too_dear += 1  # at the head of the queue, it would hold up the rest for ever
                 else:
                     yield Call(question, partial(record, job))
 
         if outcome.selection.jobs:
             make_calls(judge.client(), calls(), budget)
         outcome.verdicts.update(answer.verdict for answer in answers.values())
+        outcome.errors.update(answer.error for answer in answers.values() if answer.error)
+        outcome.selection.skipped.update("forgotten" for _ in forgotten_meanwhile)
         outcome.usd = sum(answer.cost_usd for answer in answers.values())
-        outcome.waiting = len(outcome.selection.jobs) - len(answers) + outcome.selection.beyond
+        done = len(answers) + len(forgotten_meanwhile)
+        outcome.waiting = len(outcome.selection.jobs) - done + outcome.selection.beyond
 
     def _sample(self, judge: Judge, job: Job, answer: Answer, judged_at: datetime) -> Sample:
         work_model = job.model or self.agent.model

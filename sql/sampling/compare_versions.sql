@@ -1,5 +1,5 @@
 -- One row: whether a candidate version of an agent is `worse` than the installed one. It compares only
--- samples of the same judge, model, rubric and UTC day of judging, and may be asked as often as one likes.
+-- samples of the same judge, model, rubric and UTC day of judging, and stays valid when asked every day.
 -- arguments: of_agent, installed, candidate
 with strata as (
     select
