@@ -33,6 +33,8 @@ class ModelClient:
         self._sdk: Any = getattr(self._model, "client", None)
         if not hasattr(self._sdk, "max_retries"):
             raise UsageError(f"The client for {judge.model} retries in ways that a budget cannot follow.")
+        if re.search("[^!-~]", str(self._sdk.api_key or "")):
+            raise UsageError(f"The key for {judge.model} has a space or a line end in it. Set it again.")
         self._sdk.max_retries = 0  # it would repeat a call that timed out, which may be billed each time
 
     async def ask(self, question: Question) -> Answer:
@@ -109,7 +111,8 @@ def _local_model(name: str) -> Model:
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    if not (address := os.environ.get("SJANALYTICS_LOCAL_URL", "")).startswith(("http://", "https://")):
+    address = os.environ.get("SJANALYTICS_LOCAL_URL", "").strip()
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?", address):
         raise UsageError(
             "A local/ judge needs its server's address: set SJANALYTICS_LOCAL_URL=http://localhost:8080/v1"
         )
