@@ -32,8 +32,11 @@ def forget(
     from sjanalytics.judging.journal import commit_abandoned
     from sjanalytics.lake import erasure, times
     from sjanalytics.lake.manifest import locate
+    from sjanalytics.lake.records import digest_of_id
     from sjanalytics.lake.session import Session
 
+    if not all(text.strip() for text in (*conversations, *subjects)):
+        raise click.UsageError("An id is empty text. Is a variable not set?")
     if not (conversations or before or subjects):
         raise click.UsageError("Say what to forget, with --conversation, --before or --subject.")
     folder = locate(lake)
@@ -44,7 +47,10 @@ def forget(
             [name.strip() for name in conversations], [name.strip() for name in subjects], day
         )
         found = erasure.plan(session, request)
-        for name in set(request.conversations) - set(found.runs.values()):
+        for name in sorted(set(request.conversations) - set(found.runs.values())):
+            if ("conversation", digest_of_id(name)) not in found.marks:
+                click.echo(f"The conversation {inert(name)} is forgotten already.")
+                continue
             longer = session.rows(
                 "select conversation from runs where starts_with(conversation, ?) limit 1", [name]
             )
@@ -54,8 +60,12 @@ def forget(
                 )
             click.echo(f"The lake has no conversation {inert(name)}. It will be kept out if it comes.")
     names = sorted(set(found.runs.values()))
-    what = f"{counted(len(found.runs), 'run')} of {counted(len(names), 'conversation')} and {counted(len(found.samples), 'sample')}"
-    click.echo("\n".join([f"This removes {what}.", *(f"  {inert(name)}" for name in names[:_SHOWN_IDS])]))
+    runs = f"{counted(len(found.runs), 'run')} of {counted(len(names), 'conversation')}"
+    lines = [f"This removes {runs} and {counted(len(found.samples), 'sample')}."]
+    lines += [f"  {name}" for name in names[:_SHOWN_IDS]]
+    lines += [f"  ... and {len(names) - _SHOWN_IDS:,} more"] if len(names) > _SHOWN_IDS else []
+    lines += [f"It also drops the root {root}." for root in sorted(found.roots)]
+    click.echo("\n".join(map(inert, lines)))
     if not yes:
         click.echo("It cannot be undone. Go on? [y/N] ", nl=False, err=True)
         if not (answer := sys.stdin.readline()):

@@ -17,6 +17,7 @@ class Barred:
 
     @classmethod
     def of(cls, writer: Writer) -> "Barred":
+        """What to leave out. It first erases old runs that an interrupted refresh let in."""
         if not writer.manifest.files_of("forgotten"):
             return cls()
         from sjanalytics.lake.erasure import forgotten, forgotten_before
@@ -24,7 +25,12 @@ class Barred:
 
         with closing(Session(writer.lake)) as session:
             conversations, runs = (frozenset(forgotten(session, kind)) for kind in ("conversation", "run"))
-            return cls(conversations, runs, forgotten_before(session))
+            barred = cls(conversations, runs, forgotten_before(session))
+            was_interrupted = session.rows(
+                "select 1 from sightings where seen_at > coalesce(?::timestamptz, '-infinity') limit 1",
+                [writer.manifest.refreshed_at],
+            )
+        return cls.of(writer) if was_interrupted and barred.erase_old_runs(writer) else barred
 
     def bars(self, run_id: str, conversation: str) -> bool:
         digests = self.conversation_digests
@@ -43,5 +49,6 @@ class Barred:
 
         with closing(Session(writer.lake)) as session:
             plan = erasure.plan(session)
-        erasure.erase(writer, plan)
+        if plan != erasure.Plan():
+            erasure.erase(writer, plan)
         return len(plan.runs)

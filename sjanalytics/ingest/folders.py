@@ -1,12 +1,13 @@
 """Finds the folders of runs under a root."""
 
+import errno
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
-from sjanalytics.errors import UsageError
+from sjanalytics.errors import SjError, UsageError
 from sjanalytics.lake.manifest import Reject
 from sjanalytics.sj.files import read_bytes
 from sjanalytics.sj.reader import Unsealed, unseal
@@ -18,7 +19,7 @@ _RUN_FOLDER = re.compile(r"j\d{6,}")
 _PASSED_OVER = {"_removed", "_building", "_removing"}
 
 
-class Unavailable(Exception):
+class Unavailable(SjError):
     """A file cannot be had just now, which is no fault of its run. With a message, the user is warned."""
 
 
@@ -52,7 +53,12 @@ class RunFolder:
 
     def open(self, name: str) -> Unsealed:
         path = self.path_of(name)
-        return unseal(read_bytes(path), path)
+        try:
+            return unseal(read_bytes(path), path)
+        except FileNotFoundError:
+            if self.closes and not any(os.path.lexists(self.path_of(close)) for close in self.closes):
+                raise Unavailable(f"{self.path} was removed while it was being read") from None
+            raise
 
     def sender_of(self, name: str) -> tuple[str | None, str | None]:
         """The runtime and the reporter of a file, where the route tells."""
@@ -82,9 +88,9 @@ def find_runs(root: str, unreadable: list[Reject]) -> Iterator[RunFolder]:
     def names_in(folder: str) -> list[str] | None:
         try:
             return os.listdir(folder)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
         except OSError as error:
+            if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+                return None
             unreadable.append(Reject(printable(folder), str(error.strerror)))
             return []
 
@@ -100,7 +106,8 @@ def find_runs(root: str, unreadable: list[Reject]) -> Iterator[RunFolder]:
         folder = folders.pop()
         judgments = f"{folder}{os.sep}judgments"
         # Asking for `judgments` outright saves listing the hundreds of folders beside it.
-        if (runs := names_in(judgments)) is not None and all(map(_is_run_name, runs)):
+        runs = names_in(judgments)
+        if runs is not None and (runs or folder != root) and all(map(_is_run_name, runs)):
             yield from runs_in(judgments, runs)
             continue
         if folder != root and not _is_new_ground(folder, followed):

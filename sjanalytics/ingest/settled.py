@@ -37,7 +37,8 @@ class Settled:
     def save(self, manifest: Manifest) -> None:
         """Call this once all that was added is committed. A torn file fails to decode, and is ignored."""
         if (len(self._fingerprints), _state(manifest)) != self._saved:
-            self._file.write_bytes(msgspec.msgpack.encode((_state(manifest), self._fingerprints)))
+            with suppress(OSError):
+                self._file.write_bytes(msgspec.msgpack.encode((_state(manifest), self._fingerprints)))
 
 
 def _state(manifest: Manifest) -> tuple[int, ...]:

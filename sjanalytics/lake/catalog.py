@@ -31,11 +31,14 @@ _MOVED = "This lake was moved or copied. Run `sjanalytics refresh --lake DIR` on
 
 def bring_up_to_date(lake: Path, manifest: Manifest, staging: Path) -> None:
     """Replace `sj.duckdb` unless it already shows this commit, in this place, with this version's SQL."""
-    state = _digest(
-        [_code(), lake.as_posix(), manifest.files, manifest.outside.rejects, manifest.settings.timezone]
-    )
+    shown = [_code(), lake.as_posix(), manifest.files, manifest.outside.rejects, manifest.settings.timezone]
+
+    def stamp() -> bytes:
+        file = (lake / CATALOG).stat()  # so that one that was damaged or put back is replaced too
+        return _digest([shown, file.st_size, file.st_mtime_ns]).encode()
+
     with suppress(OSError):
-        if (lake / CATALOG).exists() and (lake / _STAMP).read_bytes() == state.encode():
+        if (lake / _STAMP).read_bytes() == stamp():
             return
     fresh = staging / CATALOG
     shutil.copyfile(template(lake, staging), fresh)
@@ -43,8 +46,10 @@ def bring_up_to_date(lake: Path, manifest: Manifest, staging: Path) -> None:
         _point(db, lake, manifest)
     disk.flush(fresh)
     with suppress(PermissionError):  # on Windows a client holds it; a later write will replace it
+        disk.delete_flushed([lake / f"{CATALOG}.wal"])  # a client's changes to the file that goes
         os.replace(fresh, lake / CATALOG)
-        (lake / _STAMP).write_text(state)
+        disk.flush(lake)
+        (lake / _STAMP).write_bytes(stamp())
 
 
 def template(lake: Path, staging: Path) -> Path:
@@ -164,6 +169,5 @@ def _define(db: "DuckDBPyConnection") -> None:
             )
             for column in columns[name]
         )
-        db.execute(
-            f"drop table {name}; create view {name} as {select};{comment('view', name, description)}{''.join(comments)}"
-        )
+        described = comment("view", name, description) + "".join(comments)
+        db.execute(f"drop table {name}; create view {name} as {select};{described}")

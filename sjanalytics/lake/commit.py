@@ -91,11 +91,12 @@ class Writer:
         os.replace(self.lake / PENDING if moves else self.staging / MANIFEST, self.lake / MANIFEST)
         self.manifest = new
         disk.flush(self.lake)
+        if moves:  # were the pending name to outlive a power cut, a rebuild would take this commit back
+            disk.flush(self.lake / PRIVATE)
 
     def _delete_replaced(self) -> None:
-        for file in self.manifest.replaced:
-            with suppress(PermissionError):  # on Windows a reader holds it; a later write will get it
-                (self.lake / file.path).unlink(missing_ok=True)
+        with suppress(PermissionError):  # on Windows a reader holds one; a later write will get it
+            disk.delete_flushed(self.lake / file.path for file in self.manifest.replaced)
 
     def recover(self) -> None:
         """Clear what an interrupted write left, having made sure that none of it is data."""
@@ -106,18 +107,17 @@ class Writer:
             raise manifest.needs_rebuild(self.lake, f"its {MANIFEST} does not list {min(strays)}")
         if missing := listed - on_disk:
             raise LakeError(f"{self.lake / min(missing)} is missing. Restore it from a backup.")
-        for path in abandoned & on_disk:
-            (self.lake / path).unlink()
-            disk.flush((self.lake / path).parent)
-        (self.lake / PENDING).unlink(missing_ok=True)
+        disk.delete_flushed(self.lake / path for path in abandoned)
+        disk.delete_flushed([self.lake / PENDING])
         self._delete_replaced()
 
 
 def abandoned_files(lake: Path, after: int = -1) -> set[str]:
     """The files of a commit that was begun and never published."""
-    if not (lake / PENDING).exists():
+    try:
+        pending = msgspec.json.decode((lake / PENDING).read_bytes(), type=Manifest)
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):  # a damaged list condemns no file
         return set()
-    pending = msgspec.json.decode((lake / PENDING).read_bytes(), type=Manifest)
     if pending.commit <= after:  # published after all: a power cut kept both names of the rename
         return set()
     return {file.path for file in pending.files if manifest.commits_of(file.path)[1] == pending.commit}

@@ -1,6 +1,7 @@
 """Writes that survive a power cut."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -10,6 +11,15 @@ def write_flushed(path: Path, data: bytes | memoryview) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def delete_flushed(paths: Iterable[Path]) -> None:
+    """Delete those of the files that exist, and return once they cannot come back."""
+    doomed = [path for path in paths if path.exists()]
+    for path in doomed:
+        path.unlink()
+    for folder in {path.parent for path in doomed}:
+        flush(folder)
 
 
 def flush(path: Path) -> None:

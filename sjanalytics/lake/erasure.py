@@ -1,5 +1,6 @@
 """Removes rows from every file of a lake, and records what must not come back."""
 
+import re
 from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -8,14 +9,16 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from msgspec.structs import replace
 
 from sjanalytics.lake import compaction
 from sjanalytics.lake.commit import Staged, Writer, writing
-from sjanalytics.lake.manifest import DataFile
-from sjanalytics.lake.records import ErasedSample, Forgotten, Sample, digest_of_id
+from sjanalytics.lake.manifest import DataFile, Settings
+from sjanalytics.lake.records import AlertEvent, ErasedSample, Forgotten, Sample, digest_of_id
 from sjanalytics.lake.session import Session
 from sjanalytics.lake.tables import FRAME_TABLES
 
@@ -36,8 +39,11 @@ class Plan:
     runs: dict[str, str] = field(default_factory=dict)  # each run's conversation
     waiting_files: set[str] = field(default_factory=set)
     pinned_conversations: set[str] = field(default_factory=set)
+    alert_events: list[tuple[AlertEvent, str]] = field(default_factory=list)  # each with its new detail
     samples: list[Sample] = field(default_factory=list)
     marks: set[tuple[str, str]] = field(default_factory=set)
+    roots: set[str] = field(default_factory=set)  # those that are a forgotten conversation's own folder
+    old_settings: set[str] = field(default_factory=set)  # the recorded settings that name such a root
 
 
 def forgotten(session: Session, kind: str) -> set[str]:
@@ -65,27 +71,35 @@ def plan(session: Session, request: Request | None = None) -> Plan:
     request = request or Request()
     marks = {("conversation", digest_of_id(name)) for name in request.conversations}
     marks |= {("subject", digest_of_id(name)) for name in request.subjects}
+    settings, cut = session.manifest.settings, forgotten_before(session)
     if request.before:
-        start = datetime.combine(request.before, time.min, ZoneInfo(session.manifest.settings.timezone))
-        marks.add(("before", start.astimezone(UTC).isoformat()))
+        start = datetime.combine(max(request.before, date(2, 1, 1)), time.min, ZoneInfo(settings.timezone))
+        cut = max(start, cut or start)
+        # A mistyped year must not keep out the work that is still to be done.
+        marks.add(("before", min(start, datetime.now(UTC)).astimezone(UTC).isoformat()))
     known = set(session.rows("select kind, value from forgotten"))
-    conversations, subjects, cuts = (
-        [value for kind, value in marks | known if kind == wanted]
-        for wanted in ("conversation", "subject", "before")
+    conversations, subjects = (
+        [value for kind, value in marks | known if kind == wanted] for wanted in ("conversation", "subject")
     )
-    cut = max(cuts, default=None)
     is_named = "sha256(conversation) in (select unnest(?::varchar[]))"
+    runs = dict(
+        session.rows(
+            f"select run_id, conversation from runs where {is_named} or worked_at < ?::timestamptz",
+            [conversations, cut],
+        )
+    )
+    names = set(request.conversations) & set(runs.values())
+    pins = session.rows(f"select conversation, anchor from pins where {is_named}", [conversations])
     return Plan(
-        runs=dict(
-            session.rows(
-                f"select run_id, conversation from runs where {is_named} or worked_at < ?::timestamptz",
-                [conversations, cut],
-            )
-        ),
-        pinned_conversations={
-            name
-            for (name,) in session.rows(f"select conversation from pins where {is_named}", [conversations])
+        runs=runs,
+        roots=_own_roots(settings, names),
+        old_settings={
+            text
+            for (text,) in session.rows("select settings from settings_changes")
+            if _own_roots(msgspec.json.decode(text, type=Settings), names)
         },
+        pinned_conversations={conversation for conversation, _ in pins},
+        alert_events=_naming(session, {anchor for _, anchor in pins}),
         samples=samples_where(
             session,
             "list_has_any(subject_digests, ?::varchar[]) or finished_at < ?::timestamptz",
@@ -103,15 +117,33 @@ def plan(session: Session, request: Request | None = None) -> Plan:
     )
 
 
+def _naming(session: Session, anchors: set[str]) -> list[tuple[AlertEvent, str]]:
+    """The events that name one of some anchors, whose names hold their conversation's by default."""
+    names = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(anchors, reverse=True)))})(?!\w)")
+    events = [AlertEvent(*row) for row in session.rows("from alert_events")] if anchors else []
+    return [(it, names.sub("(forgotten)", it.detail)) for it in events if it.detail and names.search(it.detail)]
+
+
+def _own_roots(settings: Settings, conversations: set[str]) -> set[str]:
+    """The roots that are the session of one of some conversations, or a folder of its runs."""
+    return {
+        root
+        for root in settings.roots
+        if Path(re.sub(r"[/\\]judgments([/\\]j\d+)?$", "", root)).name in conversations
+    }
+
+
 def forget(lake: Path, request: Request) -> Plan:
     """Carry out a request in one commit. Returns what was removed."""
     with writing(lake) as writer, closing(Session(lake)) as session:
         found = plan(session, request)
-        # The manifest names waiting and rejected runs by path, and a path usually holds the conversation's id.
-        names = set(request.conversations)
+        # The manifest names waiting and rejected runs by path, and a path usually holds the conversation.
+        names, settings = set(request.conversations), writer.manifest.settings
+        roots = {root: source for root, source in settings.roots.items() if root not in found.roots}
         erase(
             writer,
             found,
+            settings=replace(settings, roots=roots),
             outside=writer.manifest.outside.only(lambda path: names.isdisjoint(Path(path).parts)),
         )
     return found
@@ -125,6 +157,8 @@ def erase(writer: Writer, found: Plan, **changes: object) -> None:
             for name in ("sightings", *(table.name for table in FRAME_TABLES))
         },
         "waiting_files": ("digest", found.waiting_files),
+        "settings_changes": ("settings", found.old_settings),
+        "alert_events": ("detail", {str(event.detail) for event, _ in found.alert_events}),
         "pins": ("conversation", found.pinned_conversations),
         "samples": ("job_digest", {sample.job_digest for sample in found.samples}),
     }
@@ -132,13 +166,14 @@ def erase(writer: Writer, found: Plan, **changes: object) -> None:
     now, marks = datetime.now(UTC), found.marks | {("run", run_id) for run_id in found.runs}
     add += writer.stage_rows("forgotten", [Forgotten(now, kind, value) for kind, value in sorted(marks)])
     add += writer.stage_rows("erased_samples", [remnant(sample) for sample in found.samples])
+    add += writer.stage_rows("alert_events", [replace(it, detail=new) for it, new in found.alert_events])
     writer.commit(add, remove, **changes)
 
 
 def without_rows(
     writer: Writer, doomed: dict[str, tuple[str, Collection[str]]]
 ) -> tuple[list[Staged], list[DataFile]]:
-    """Stage again each partition in which a table's column has one of some values. Returns new and old files."""
+    """Stage again each partition in which a column has one of some values. Returns new and old files."""
     add: list[Staged] = []
     remove: list[DataFile] = []
     for files in compaction.partitions(writer.manifest.files).values():
@@ -155,5 +190,8 @@ def _is_kept(column: str, values: pa.Array, rows: pa.RecordBatch) -> pa.Array:
 
 
 def _is_untouched(path: Path, column: str, keep: "partial[pa.Array]") -> bool:
-    with pq.ParquetFile(str(path)) as file:
-        return bool(pc.all(keep(file.read([column])), min_count=0).as_py())
+    try:
+        with pq.ParquetFile(str(path)) as file:
+            return bool(pc.all(keep(file.read([column])), min_count=0).as_py())
+    except (OSError, pa.ArrowException):
+        return False  # the merge will say what is wrong with it

@@ -94,6 +94,14 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     files: tuple[DataFile, ...]
     replaced: tuple[DataFile, ...] = ()
 
+    def __post_init__(self) -> None:
+        """A manifest that contradicts itself would double rows, or have a writer delete them."""
+        paths = [file.path for file in (*self.files, *self.replaced)]
+        if len(set(paths)) < len(paths):
+            raise ValueError("it lists a file twice")
+        if any(commits_of(path)[1] > self.commit for path in paths):
+            raise ValueError("it lists a file of a later commit")
+
     def files_of(self, table: str) -> list[DataFile]:
         return [file for file in self.files if file.table == table]
 
@@ -169,6 +177,8 @@ def load(lake: Path) -> Manifest:
         return msgspec.json.decode(data, type=Manifest)
     except (FileNotFoundError, NotADirectoryError):
         fault = "is missing"
+    except OSError as error:
+        raise LakeError(f"Cannot read {lake / MANIFEST}: {error.strerror}.") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         fault = f"is damaged ({error})"
     if is_vacant(lake):

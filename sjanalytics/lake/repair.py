@@ -19,7 +19,7 @@ from sjanalytics.text import counted
 
 
 def faults(lake: Path) -> list[str]:
-    """Every file that is missing, changed or unaccounted for. It takes no lock, so it starts again after a commit."""
+    """Every file that is missing, changed or unaccounted for. It takes no lock, so a commit restarts it."""
     while True:
         current = manifest.load(lake)
         with ThreadPoolExecutor() as threads:
@@ -30,24 +30,26 @@ def faults(lake: Path) -> list[str]:
             for path in (lake / table).rglob("*.parquet")
         }
         strays = on_disk - {file.path for file in (*current.files, *current.replaced)} - abandoned_files(lake)
-        found += [f"{lake / path}: the manifest does not list it" for path in sorted(strays)]
+        unlisted = (lake / path for path in sorted(strays))
+        found += [f"{path}: the manifest does not list it" for path in unlisted if path.exists()]
         if not found or manifest.load(lake).commit == current.commit:
             return found
 
 
 def rebuild(lake: Path) -> str:
-    """Commit a manifest of the files on disk, without those that others replace or that were never published."""
+    """Commit a manifest of the files on disk, but for those that are replaced or were never published."""
     with writing(lake, load=_from_files) as writer:
         writer.commit()
-        files, runs = len(writer.manifest.files), writer.manifest.rows_of("sightings")
-    return f"Rebuilt the manifest of {lake} from {counted(files, 'file')}, with {counted(runs, 'sighting')} of runs."
+    return f"Rebuilt the manifest of {lake} from {counted(len(writer.manifest.files), 'file')}."
 
 
 def _fault(lake: Path, file: DataFile) -> str | None:
     try:
         is_intact = digest_of(lake / file.path) == file.sha256
+    except FileNotFoundError:
+        return f"{lake / file.path}: it is missing"
     except OSError as error:
-        return f"{lake / file.path}: {'it is missing' if isinstance(error, FileNotFoundError) else error.strerror}"
+        return f"{lake / file.path}: {error.strerror}"
     return None if is_intact else f"{lake / file.path}: its content is not what was committed"
 
 
@@ -86,7 +88,7 @@ def _from_files(lake: Path) -> Manifest:
 def _described(lake: Path, path: str) -> DataFile:
     try:
         with pq.ParquetFile(str(lake / path)) as file:
-            rows = file.metadata.num_rows
+            rows = sum(batch.num_rows for batch in file.iter_batches())  # a sound footer proves little
     except (OSError, pa.ArrowException):
         raise LakeError(f"{lake / path} is damaged. Restore it from a backup, then rebuild.") from None
     return DataFile(path, rows, (lake / path).stat().st_size, digest_of(lake / path))

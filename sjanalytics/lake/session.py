@@ -62,10 +62,9 @@ class Session:
                         raise UsageError("The query is empty.")
                     return fetch(result)
                 except duckdb.Error as error:
-                    is_about_the_lake = self.lake.as_posix() in str(error) and ".parquet" in str(error)
-                    if is_about_the_lake and self._follow():
+                    if self._follow():
                         continue
-                    if is_about_the_lake:
+                    if any(file.path in str(error).replace("\\", "/") for file in self._manifest.files):
                         hint = "Run `sjanalytics status --verify` to find the files that are damaged."
                         raise LakeError(f"{str(error).splitlines()[0]}\n{hint}") from None
                     raise UsageError(self._explained(error)) from None
