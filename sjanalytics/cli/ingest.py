@@ -54,7 +54,7 @@ def refresh(
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--lake", hidden=True, expose_value=False)
 def verify(paths: tuple[str, ...]) -> None:
-    """Check .sj files, or the runs under folders, without a lake.
+    """Check .sj files, or the runs under folders and URLs, without a lake.
 
     Exits 1 if anything fails.
 

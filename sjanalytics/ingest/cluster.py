@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 
-from sjanalytics.errors import SjError, UsageError, needing_extra
+from sjanalytics.errors import UsageError, needing_extra
 
 _CONNECT_SECONDS = 10
 
@@ -13,7 +13,7 @@ _CONNECT_SECONDS = 10
 def dask_executor(address: str) -> Iterator[Executor]:
     """An executor on the scheduler at `address`. Dask runs a shard again if its worker dies."""
     with needing_extra("dask"):
-        from distributed import Client, KilledWorker
+        from distributed import Client
 
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -25,10 +25,5 @@ def dask_executor(address: str) -> Iterator[Executor]:
         try:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError:
-            raise UsageError("The Dask scheduler has no workers.") from None
-        try:
-            yield client.get_executor(pure=False)
-        except KilledWorker:
-            raise SjError(
-                "Workers keep dying on one shard. What was finished is kept; refresh again."
-            ) from None
+            raise UsageError("The Dask scheduler has no workers. Start some with `dask worker`.") from None
+        yield client.get_executor(pure=False)

@@ -1,10 +1,12 @@
 """Cuts new folders into shards, and commits each shard's result as it arrives."""
 
+import os
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib import import_module
+from itertools import accumulate
 from math import ceil
 
 from sjanalytics.ingest.barred import Barred
@@ -19,6 +21,8 @@ from sjanalytics.lake.manifest import Reject, Settings
 from sjanalytics.lake.records import Sighting
 
 SHARD_RUNS = 7_500
+PARALLEL_FROM_BYTES = 16 * 2**20  # below this, starting processes takes longer than the work
+_MEASURED_RUNS = 400  # more runs than this even out by themselves, and asking their sizes takes time
 
 
 @dataclass
@@ -29,8 +33,10 @@ class Load:
     settings: Settings
     settled: Settled
     barred: Barred
+    workers: Workers
+    show_progress: bool
     folders: list[RunFolder] = field(default_factory=list)
-    source_of: dict[str, str] = field(default_factory=dict)
+    root_of: dict[str, str] = field(default_factory=dict)
     added: int = 0
     regroups_added: int = 0
     already_there: int = 0
@@ -41,7 +47,7 @@ class Load:
     _sighted: set[tuple[str, str]] = field(default_factory=set)
     _started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
-    def offer(self, folder: RunFolder, source: str) -> None:
+    def offer(self, folder: RunFolder, root: str) -> None:
         """Note a run's folder, to be read if it is closed and holds something new."""
         if not folder.closes:
             self.waiting.add(printable(folder.path))
@@ -51,23 +57,29 @@ class Load:
         folder.is_known = all(folder.path_of(name) in settled for name in folder.closes)
         if folder.is_known and not folder.regroups:
             self.already_there += len(folder.closes)
-        elif folder.path not in self.source_of:
-            self.source_of[folder.path] = source
+        elif folder.path not in self.root_of:
+            self.root_of[folder.path] = root
             self.folders.append(folder)
 
-    def run(self, workers: Workers, show_progress: bool) -> None:
+    def run(self) -> None:
+        """Read and commit the folders that were offered since the last call."""
         if not self.folders:
             return
         self._recall()
-        shards = self._shards(workers.count_for(len(self.folders)))
-        with closing(Progress(len(self.folders), self.writer.staging, show_progress)) as progress:
-            for shard, result in workers.run(ingest_shard, shards, lambda: self._meanwhile(progress)):
+        is_few = 1 < len(self.folders) < _MEASURED_RUNS
+        sizes = {it.path: _bytes_in(it.path) for it in self.folders if not it.is_known} if is_few else {}
+        if sum(sizes.values()) >= PARALLEL_FROM_BYTES:
+            self.workers.spread()
+        shards = self._shards(self.workers.count_for(len(self.folders)), sizes)
+        with closing(Progress(len(self.folders), self.writer.staging, self.show_progress)) as progress:
+            for shard, result in self.workers.run(ingest_shard, shards, lambda: self._meanwhile(progress)):
                 new = result.new_keys()
                 if copies := new & self._known:  # another shard held them under another name
                     shards.append(replace(shard, known=shard.known | copies))
                 else:
                     self._commit(shard, result)
                     self._known |= new
+        self.folders, self.root_of = [], {}
 
     def _meanwhile(self, progress: Progress) -> None:
         """While the workers are busy, get ready what the end of the refresh will need."""
@@ -77,7 +89,7 @@ class Load:
 
     def _recall(self) -> None:
         """Ask the lake what it has."""
-        if not self.writer.manifest.files_of("sightings"):
+        if self._known or not self.writer.manifest.files_of("sightings"):
             return
         from sjanalytics.lake.session import Session
 
@@ -85,25 +97,29 @@ class Load:
             self._sighted = set(session.rows("select run_id, path from sightings"))
             regroups = session.rows("select run_id || '/' || digest from headers where stage = 'regroup'")
         self._known = {run_id for run_id, _ in self._sighted} | {key for (key,) in regroups}
+        if fetched := [folder for folder in self.folders if folder.parallel_from]:
+            # A close is named by its digest, so the rest of a run that the lake has need not be fetched.
+            endings = {f"{run_id[:12]}.sj" for run_id in (*self._known, *self.barred.runs)}
+            for folder in fetched:
+                folder.is_known |= all(name.rpartition("-")[2] in endings for name in folder.closes)
 
-    def _shards(self, workers: int) -> list[Shard]:
+    def _shards(self, workers: int, sizes: dict[str, int]) -> list[Shard]:
         """Equal shards, the same number for each worker, with the copies of a run side by side."""
         copies = defaultdict(list)
         for folder in self.folders:
             copies[folder.closes[0]].append(folder)
         groups = list(copies.values())
-        size = ceil(len(groups) / (workers * ceil(len(groups) / (workers * SHARD_RUNS))))
+        count = workers * ceil(len(groups) / (workers * SHARD_RUNS))
+        weights = [sizes.get(group[0].path) or 1 for group in groups]
+        total, shares = sum(weights), defaultdict[int, list[RunFolder]](list)
+        for group, weight, end in zip(groups, weights, accumulate(weights), strict=True):
+            shares[int((end - weight / 2) * count / total)] += group
         staging, known = self.writer.staging, frozenset(self._known)
         return [
             Shard(
-                [folder for group in groups[start : start + size] for folder in group],
-                known,
-                self.barred,
-                staging,
-                self.settings.keep_text,
-                staging / f"progress-{start}",
+                folders, known, self.barred, staging, self.settings.keep_text, staging / f"progress-{number}"
             )
-            for start in range(0, len(groups), size)
+            for number, folders in shares.items()
         ]
 
     def _commit(self, shard: Shard, result: ShardResult) -> None:
@@ -115,7 +131,9 @@ class Load:
                     continue
                 if isinstance(found, Later):
                     self.waiting.add(folder.path)
-                    self.unreadable += [Reject(folder.path, found.warning)] if found.warning else []
+                    if found.warning:
+                        warning = f"{found.warning}; the runs that were missed are taken next time"
+                        self.unreadable.append(Reject(self.root_of[folder.path], warning))
                     continue
                 if found.is_named_by_digest:
                     self.settled.add(folder.path_of(found.name))
@@ -134,5 +152,14 @@ class Load:
         if (run.run_id, path) in self._sighted:
             return []
         self._sighted.add((run.run_id, path))
-        source, sender = self.source_of[folder.path], folder.sender_of(run.name)
+        source, sender = self.settings.roots[self.root_of[folder.path]], folder.sender_of(run.name)
         return [Sighting(run.run_id, run.judged_at, source, path, self._started_at, *sender)]
+
+
+def _bytes_in(folder: str) -> int:
+    """The size of a local folder's stage files. A fault counts as none, since reading will report it."""
+    try:
+        with os.scandir(folder) as entries:
+            return sum(entry.stat().st_size for entry in entries if entry.name.endswith(".sj"))
+    except OSError:
+        return 0

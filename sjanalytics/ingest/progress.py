@@ -26,3 +26,5 @@ class Progress:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+            for counter in self._counters.glob("progress-*"):
+                counter.write_bytes(b"")

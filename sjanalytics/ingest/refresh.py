@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from sjanalytics.errors import UsageError
 from sjanalytics.ingest.barred import Barred
 from sjanalytics.ingest.load import Load
-from sjanalytics.ingest.roots import Root, root_name, root_named
+from sjanalytics.ingest.roots import OTLP, Root, root_name, root_named
 from sjanalytics.ingest.settled import Settled
 from sjanalytics.ingest.summary import Summary
 from sjanalytics.ingest.workers import Workers
@@ -65,10 +65,11 @@ def refresh(
         ):
             raise UsageError(f"{folder} already holds text. Make a new lake with --no-text.")
         settings = _changed(before.settings, given, dropped, source, zone, no_text)
-        load = Load(writer, settings, Settled(folder, before), Barred.of(writer))
+        load = Load(writer, settings, Settled(folder, before), Barred.of(writer), workers, progress)
         wanted = given or [root_named(name) for name in settings.roots]
-        present = [root for root in wanted if _offer(root, load, workers, is_given=bool(given))]
-        load.run(workers, progress)
+        exports_last = sorted(wanted, key=lambda root: root.name.startswith(OTLP))
+        present = [root for root in exports_last if _offer(root, load, is_given=bool(given))]
+        load.run()
         found = _finish(load, present, gone=[root.name for root in wanted if root not in present])
 
     renamed = [root for root, name in before.settings.roots.items() if settings.roots.get(root, name) != name]
@@ -87,15 +88,15 @@ def refresh(
     )
 
 
-def _offer(root: Root, load: Load, workers: Workers, is_given: bool) -> bool:
+def _offer(root: Root, load: Load, is_given: bool) -> bool:
     """Hand a root's folders to the load. A root that is only remembered may have gone."""
     try:
         if not is_given:
             root.check()
         for folder in root.folders(load):
-            load.offer(folder, load.settings.roots[root.name])
+            load.offer(folder, root.name)
             if len(load.folders) >= (folder.parallel_from or PARALLEL_FROM_RUNS):
-                workers.spread()
+                load.workers.spread()
     except UsageError:
         if is_given:
             raise
@@ -106,8 +107,6 @@ def _offer(root: Root, load: Load, workers: Workers, is_given: bool) -> bool:
 def _finish(load: Load, present: list[Root], gone: list[str]) -> Outside:
     """Record the refresh. Returns what it found and did not add."""
     writer, settings = load.writer, load.settings
-    for root in present:
-        root.finish(load)
     if load.added:
         load.added -= load.barred.erase_old_runs(writer)
 

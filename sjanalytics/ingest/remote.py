@@ -1,62 +1,48 @@
-"""Reads runs from object storage, or from any other fsspec URL."""
+"""Finds and fetches runs in object storage, or at any other fsspec URL."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, groupby
+from typing import ClassVar, Self, TypeVar
 
-from sjanalytics.errors import UsageError, needing_extra
 from sjanalytics.ingest.folders import STAGE_FILE, RunFolder, Unavailable, is_passed_over
 from sjanalytics.ingest.roots import Root
+from sjanalytics.ingest.stores import Content, Store, cause_of
+from sjanalytics.lake.manifest import Reject
 from sjanalytics.sj.files import MAX_FILE_BYTES, check_size
 from sjanalytics.sj.reader import Unsealed, unseal
 
-if TYPE_CHECKING:
-    from sjanalytics.ingest.load import Load
-
-READS_AT_ONCE = 64
-_BATCH_FILES, _BATCH_BYTES = 512, 32 * 2**20
-_S3_OPTIONS = {
-    "config_kwargs": {
-        "max_pool_connections": READS_AT_ONCE,
-        "connect_timeout": 10,
-        "read_timeout": 30,
-        "retries": {"mode": "standard", "total_max_attempts": 2},
-    },
-    "max_concurrency": 1,  # more would ask for each file's size first
-}
-_S3_TRIES = 2  # s3fs's own, each of the attempts above
-_BESIDE_A_RUN = re.compile(r"(^|/)j\d{6,}/")
+_BATCH_FILES, _BATCH_BYTES = 1_024, 32 * 2**20
+_RUN = re.compile(r"(.*?(?:^|/)j\d{6,})(/.*)?")
 
 
 @dataclass(slots=True)
 class RemoteFolder(RunFolder):
-    """`key` is the folder's path in the file system of the URL `root`, and `sizes` its listing."""
+    """A run's folder under the URL `root`. `sizes` is its listing."""
 
     root: str
-    key: str
     sizes: dict[str, int]
-    _contents: dict[str, bytes | Exception] = field(default_factory=dict)
+    _store: Store | None = None
+    _contents: dict[str, Content] = field(default_factory=dict)
 
-    parallel_from: ClassVar[int | None] = 50
+    parallel_from: ClassVar[int | None] = 100
 
     @classmethod
     def fetched(cls, folders: Iterable[Self]) -> Iterator[Self]:
-        """Reads many files at once, and one batch ahead. After a batch that fails whole, it asks no more."""
+        """Copies that hold their files, which are read many at once and one batch ahead."""
         with ThreadPoolExecutor(1) as ahead:
-            batches = _batches(folders)
-            batch, failure = next(batches, []), None
-            fetching = ahead.submit(_fetch, batch, failure)
-            while batch:
-                failure, following = fetching.result(), next(batches, [])
-                fetching = ahead.submit(_fetch, following, failure)
-                for folder in batch:
-                    yield folder
-                    folder._contents.clear()
-                batch = following
+            for root, alike in groupby(folders, lambda folder: folder.root):
+                store, ready = Store(root), list[Self]()
+                for batch in _batches(alike):
+                    fetching = ahead.submit(_fetch, store, batch)
+                    yield from ready
+                    ready = fetching.result()
+                yield from ready
 
     def path_of(self, name: str) -> str:
         return f"{self.path}/{name}"
@@ -65,59 +51,64 @@ class RemoteFolder(RunFolder):
         if name not in self.sizes:
             raise FileNotFoundError(name)
         check_size(self.path_of(name), self.sizes[name])
-        if name not in self._contents:
-            self._contents |= zip([name], _read(self.root, [f"{self.key}/{name}"]), strict=True)
-        if isinstance(content := self._contents[name], Exception):
-            raise Unavailable(f"{_cause(content)}; it is taken next time")
+        content = self._contents.get(name)
+        if content is None:
+            (content,) = (self._store or Store(self.root)).read([self._key_of(name)])
+        if isinstance(content, Exception):
+            raise Unavailable(cause_of(content))
         return unseal(content, self.path_of(name))
+
+    def _key_of(self, name: str) -> str:
+        return self.path_of(name).removeprefix(f"{self.root}/")
+
+    def _needed(self) -> list[str]:
+        """What to fetch ahead. A very large run is read file by file instead."""
+        stages = [] if self.is_known else [name for name in self.sizes if name.startswith("s")]
+        names = sorted({*stages, *self.closes, *self.regroups})
+        return names if sum(self.sizes[name] for name in names) <= MAX_FILE_BYTES else []
+
+
+class _MemoryFolder(RemoteFolder):
+    parallel_from = sys.maxsize  # no other process can see it
 
 
 class RemoteRoot(Root):
+    @cached_property
+    def _store(self) -> Store:
+        return Store(self.name)
+
     def check(self) -> None:
-        files, key = _file_system(self.name)
-        try:
-            if files.info(key)["type"] != "directory":
-                raise NotADirectoryError
-        except Exception as error:
-            raise UsageError(f"Cannot read {self.name}: {_cause(error)}.") from None
+        self._store.check()
 
-    def folders(self, load: "Load") -> Iterator[RunFolder]:
-        """From one paged listing of everything, which takes far fewer requests than a walk."""
-        files, key = _file_system(self.name)
-        try:
-            listing = files.find(key, detail=True)
-        except Exception as error:
-            raise UsageError(f"Cannot list {self.name}: {_cause(error)}.") from None
+    def find(self, unreadable: list[Reject]) -> Iterator[RunFolder]:
+        """From one listing of everything, which takes far fewer requests than a walk."""
+        own_name = self.name.rpartition("/")[2]  # the root may itself be a run
         runs: dict[str, dict[str, int]] = defaultdict(dict)
-        for path, details in listing.items():
-            folder, _, name = path.removeprefix(key).lstrip("/").rpartition("/")
-            if not (_BESIDE_A_RUN.search(folder) or any(map(is_passed_over, (*folder.split("/"), name)))):
-                if name.endswith(".sj") or name == "run.json":
-                    runs[folder][name] = details["size"]
+        for path, size in self._store.listing():
+            if any(map(is_passed_over, path.split("/"))):
+                continue
+            folder, _, name = f"/{path}".rpartition("/")
+            run = _RUN.fullmatch(own_name + folder)
+            if STAGE_FILE.fullmatch(name) and not (run and run[2]):
+                runs[folder][name] = size
+            elif run:
+                runs.setdefault(run[1].removeprefix(own_name), {})
+        sessions = {folder.rpartition("/judgments/")[0] for folder in runs if "/judgments/" in folder}
+        kind = _MemoryFolder if self.name.startswith("memory://") else RemoteFolder
         for folder, sizes in runs.items():
-            if any(map(STAGE_FILE.fullmatch, sizes)) or _BESIDE_A_RUN.search(f"{folder}/"):
-                path, place = (
-                    f"{start}/{folder}".rstrip("/").lstrip("/" * (not key)) for start in (self.name, key)
-                )
-                yield RemoteFolder.holding(path, sizes, root=self.name, key=place, sizes=sizes)
+            if not _is_beside_judgments(folder, sessions):
+                yield kind.holding(self.name + folder, sizes, root=self.name, sizes=sizes)
 
 
-@cache
-def _file_system(url: str) -> tuple[Any, str]:
-    with needing_extra("s3"):
-        from fsspec.core import url_to_fs
-
-        is_s3 = url.startswith(("s3://", "s3a://"))
-        try:
-            files, key = url_to_fs(url, **(_S3_OPTIONS | {"use_listings_cache": False} if is_s3 else {}))
-        except (ValueError, OSError) as error:
-            raise UsageError(f"Cannot read {url}: {_cause(error)}.") from None
-    if is_s3:
-        files.retries = _S3_TRIES
-    return files, key.rstrip("/")
+Folder = TypeVar("Folder", bound=RemoteFolder)
 
 
-def _batches(folders: Iterable[Any]) -> Iterator[list[Any]]:
+def _is_beside_judgments(folder: str, sessions: set[str]) -> bool:
+    above = accumulate(folder.split("/"), lambda start, part: f"{start}/{part}")
+    return any(it in sessions and not folder.startswith(f"{it}/judgments/") for it in above)
+
+
+def _batches(folders: Iterable[Folder]) -> Iterator[list[Folder]]:
     batch, files, size = [], 0, 0
     for folder in folders:
         batch.append(folder)
@@ -129,39 +120,9 @@ def _batches(folders: Iterable[Any]) -> Iterator[list[Any]]:
         yield batch
 
 
-def _fetch(batch: list[RemoteFolder], failure: Exception | None) -> Exception | None:
-    """Fill in the folders' contents, or the `failure` that came before. Returns one if every read failed."""
-    wanted: dict[str, list[tuple[RemoteFolder, str]]] = defaultdict(list)
-    for folder in batch:
-        # A folder that is only back for a late regroup, or is very large, is read file by file.
-        names = [name for name in folder.sizes if name.startswith("s") and not folder.is_known]
-        if sum(folder.sizes.values()) <= MAX_FILE_BYTES:
-            wanted[folder.root] += [(folder, name) for name in {*names, *folder.closes, *folder.regroups}]
-    results: list[bytes | Exception] = []
-    for root, places in wanted.items():
-        contents = (
-            [failure] * len(places) if failure else _read(root, [f"{it.key}/{name}" for it, name in places])
-        )
-        for (folder, name), content in zip(places, contents, strict=True):
-            folder._contents[name] = content
-        results += contents
-    failures = [result for result in results if isinstance(result, Exception)]
-    return failures[0] if len(failures) == len(results) > READS_AT_ONCE else failure
-
-
-def _read(root: str, keys: list[str]) -> list[bytes | Exception]:
-    files, _ = _file_system(root)
-    nowhere = [None] * len(keys)
-    options = {"batch_size": READS_AT_ONCE} if files.async_impl else {}
-    contents: list[bytes | Exception] = files.cat_ranges(keys, nowhere, nowhere, on_error="return", **options)
-    return contents
-
-
-def _cause(error: Exception) -> str:
-    """Only the kind of error: a server's own message can quote a key or a signature."""
-    kinds: dict[type, str] = {
-        FileNotFoundError: "there is nothing there",
-        NotADirectoryError: "it is a file, not a folder",
-        PermissionError: "access is denied; check the credentials",
-    }
-    return kinds.get(type(error)) or f"it did not answer properly ({type(error).__name__})"
+def _fetch(store: Store, batch: list[Folder]) -> list[Folder]:
+    contents = iter(store.read([folder._key_of(name) for folder in batch for name in folder._needed()]))
+    return [
+        replace(folder, _store=store, _contents={name: next(contents) for name in folder._needed()})
+        for folder in batch
+    ]

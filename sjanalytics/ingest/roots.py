@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from sjanalytics.errors import UsageError
 from sjanalytics.ingest.folders import RunFolder, check_root, find_runs
-from sjanalytics.lake.manifest import absolute
+from sjanalytics.lake.manifest import Reject, absolute
 
 if TYPE_CHECKING:
     from sjanalytics.ingest.load import Load
 
 OTLP = "otlp:"
 _URL = re.compile(r"[a-zA-Z][\w+.:-]+://")
+_SECRET = re.compile(r"://[^/@]*:.*@|[?#]|(?:https?|s3a?)://[^/]*@", re.IGNORECASE)
 
 
 @dataclass
@@ -31,21 +32,24 @@ class Root:
         """Raise a `UsageError` unless it can be read."""
         check_root(self.name)
 
-    def folders(self, load: "Load") -> Iterable[RunFolder]:
-        return find_runs(self.name, load.unreadable)
+    def find(self, unreadable: list[Reject]) -> Iterable[RunFolder]:
+        """Its runs' folders, as far as they can be told without a lake."""
+        return find_runs(self.name, unreadable)
 
-    def finish(self, load: "Load") -> None:
-        """Called once the runs of `folders` are committed."""
+    def folders(self, load: "Load") -> Iterable[RunFolder]:
+        return self.find(load.unreadable)
 
 
 def root_name(given: str | os.PathLike[str]) -> str:
     """A root in the form that the lake keeps, which therefore must hold no secret."""
     text = os.fspath(given)
     if text.startswith(OTLP):
+        if text == OTLP or "://" in text.removeprefix(OTLP):
+            raise UsageError("After otlp: give the local path of the Collector's file, or of its folder.")
         return OTLP + absolute(text.removeprefix(OTLP))
     if not _URL.match(text):
         return absolute(text)
-    if re.search(r"://[^/]*:[^/]*@|://[^/@]*:[^/@\d][^@]*@|\?|^(?:https?|s3a?)://[^/]*@", text):
+    if _SECRET.search(text):
         raise UsageError(
             "A root's URL may hold no password, token or query. Give credentials in the environment."
         )

@@ -3,14 +3,14 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from sjanalytics.errors import FormatError
+from sjanalytics.errors import FormatError, UsageError
 from sjanalytics.ingest.barred import Barred
 from sjanalytics.ingest.folders import RunFolder, Unavailable, printable
 from sjanalytics.ingest.runs import Entry, open_folder, verify_folder
@@ -73,6 +73,8 @@ def ingest_shard(shard: Shard) -> ShardResult:
     """Verify and flatten. Only staging is written to."""
     from sjanalytics.ingest.flatten import Flattener
 
+    if not shard.staging.is_dir():
+        raise UsageError("A worker cannot see the lake. Every machine must mount it at the same path.")
     flattener, known = Flattener(shard.staging, shard.keep_text), {*shard.known, *shard.barred.runs}
 
     def take(folder: RunFolder) -> Iterator[Result]:
@@ -88,11 +90,14 @@ def ingest_shard(shard: Shard) -> ShardResult:
                 yield _result(entry)
 
     results = []
-    with _no_garbage_collection(), shard.progress.open("wb", buffering=32) as progress:
+    buffering = 32 if len(shard.folders) > 200 else 0
+    with shard.progress.open("wb", buffering) as progress:
         for route, folders in groupby(shard.folders, lambda folder: folder.__class__):
-            for folder in route.fetched(folders):
-                results.append(_until_unavailable(take(folder)))
-                progress.write(b".")
+            with _no_garbage_collection() if route is RunFolder else nullcontext():
+                for folder in route.fetched(folders):
+                    results.append(_until_unavailable(take(folder)))
+                    progress.write(b".")
+    with _no_garbage_collection():
         flattener.flush()
 
     for folder, found in zip(shard.folders, results, strict=True):
@@ -129,7 +134,7 @@ def _is_named_by_digest(entry: Entry) -> bool:
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """Frames form no cycles, and looking for some among millions of tuples is slow."""
+    """Frames form no cycles, and looking for some among millions of tuples is slow. Network clients do."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,29 +1,40 @@
-"""Lays the stage files that OpenTelemetry carried out in staging, where they are read as any run is."""
+"""Holds the stage files that OpenTelemetry carried: in staging, and in the lake between refreshes."""
 
+import os
 import re
-from contextlib import suppress
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from sjanalytics.errors import FormatError
-from sjanalytics.ingest.folders import RunFolder, Unavailable
+from sjanalytics.errors import FormatError, LakeError
+from sjanalytics.ingest.folders import STAGE_FILE, RunFolder, Unavailable
 from sjanalytics.ingest.otlp_json import Record
+from sjanalytics.lake.commit import Staged, Writer
 from sjanalytics.lake.fields import without_text
-from sjanalytics.sj import encode, parse
-from sjanalytics.sj.files import check_size
-from sjanalytics.sj.frames import Commit
-from sjanalytics.sj.lines import DECODE_ERRORS, decoder
+from sjanalytics.lake.manifest import DataFile, Settings
+from sjanalytics.lake.records import WaitingFile
+from sjanalytics.sj import encode
+from sjanalytics.sj.frames import Stage
 from sjanalytics.sj.reader import Unsealed, unseal
+
+_TABLE = "waiting_files"
+_STAGED_BYTES = 8 * 2**20
+_PATH = re.compile(r"[^\x00-\x1f]{1,1000}")
 
 
 class Spooled(NamedTuple):
     """Where a file lies. `digest` is the one it came with, which a copy without its text no longer has."""
 
     place: str
+    conversation: str
+    finished_at: datetime
     digest: str
     runtime: str | None
     reporter: str | None
@@ -40,62 +51,102 @@ class SpooledFolder(RunFolder):
         if name not in self.files:
             raise Unavailable
         file = self.files[name]
-        return msgspec.structs.replace(
-            unseal(Path(file.place).read_bytes(), self.path_of(name)), digest=file.digest
-        )
+        opened = unseal(Path(file.place).read_bytes(), self.path_of(name))
+        return msgspec.structs.replace(opened, digest=file.digest)
+
+    def lacks_files_of(self, close: str) -> bool:
+        try:
+            return any(stage.file not in self.files for _, stage in self.open(close).numbered(Stage))
+        except FormatError:
+            return False
 
     def sender_of(self, name: str) -> tuple[str | None, str | None]:
         return self.files[name].runtime, self.files[name].reporter
 
 
 class Spool:
-    """The files of one root, by their path in the sender's archive."""
+    """One root's files, by name: the root, then the path in the sender's archive."""
 
-    def __init__(self, root: str, folder: Path, keep_text: bool) -> None:
-        self._root, self._folder, self._keep_text = root, folder, keep_text
-        self.files: dict[str, Spooled] = {}
-        folder.mkdir()
+    def __init__(self, root: str, writer: Writer, keep_text: bool) -> None:
+        self._root, self._writer, self._keep_text = root, writer, keep_text
+        self._files: dict[str, Spooled] = {}
+        for row in self._stored_rows():
+            about = row.conversation, row.finished_at, row.digest, row.runtime, row.reporter
+            self._files[f"{root}/{row.path}"] = Spooled(self._write(row.content.encode()), *about)
+        self._stored = set(self._files)
 
-    def name_of(self, path: str) -> str:
-        """What messages and sightings call a file."""
-        return f"{self._root}/{path}"
+    def __len__(self) -> int:
+        return len(self._files)
 
-    def add(self, record: Record) -> None:
-        """Take a record unless its file is here already, or raise why it cannot be one."""
-        name, content = self.name_of(record.path[:1000]), record.content
-        if record.path in self.files:
-            return
-        if not re.fullmatch(r"[^\x00-\x1f]{1,1000}\.sj", record.path):
-            raise FormatError(name, "the record's `asz.file` is not the path of a .sj file")
-        check_size(name, len(content))
+    def __contains__(self, name: str) -> bool:
+        return name in self._files
+
+    def add(self, name: str, record: Record) -> None:
+        """Take a record, or raise why it holds no sealed stage file."""
+        content = record.content
+        if not (_PATH.fullmatch(record.path) and STAGE_FILE.fullmatch(name.rpartition("/")[2])):
+            raise FormatError(name, "the record's `asz.file` is not the path of a stage file")
         if record.sha256 and sha256(content).hexdigest() != record.sha256.lower().removeprefix("sha256:"):
-            raise FormatError(name, "the record's body does not match its `asz.file.digest`")
-        if self._keep_text:
-            digest = (record.sha256 and _claimed_digest(content)) or unseal(content, name).digest
-        else:
-            file = parse(content, name)
-            content, digest = (
-                encode(without_text(file.header), map(without_text, file.frames))[0],
-                file.digest,
-            )
-        self.put(record.path, content, digest, record.runtime, record.reporter)
+            raise FormatError(name, "the record's body does not match its `asz.file.digest`; send it again")
+        file = unseal(content, name)
+        if not self._keep_text:
+            whole = file.decoded()
+            content, _ = encode(without_text(whole.header), map(without_text, whole.frames))
+        about = file.header.conversation, file.header.finished, file.digest, record.runtime, record.reporter
+        self._files[name] = Spooled(self._write(content), *about)
 
-    def put(self, path: str, content: bytes, digest: str, runtime: str | None, reporter: str | None) -> None:
-        place = self._folder / str(len(self.files))
-        place.write_bytes(content)
-        self.files[path] = Spooled(str(place), digest, runtime, reporter)
+    def release(self, name: str) -> None:
+        os.unlink(self._files.pop(name).place)
 
     def folders(self) -> list[SpooledFolder]:
-        grouped: dict[str, dict[str, Spooled]] = {}
-        for path, file in self.files.items():
-            folder, _, name = self.name_of(path).rpartition("/")
-            grouped.setdefault(folder, {})[name] = file
-        return [SpooledFolder.holding(folder, files, files=files) for folder, files in grouped.items()]
+        grouped: dict[str, dict[str, Spooled]] = defaultdict(dict)
+        for path, file in self._files.items():
+            folder, _, name = path.rpartition("/")
+            grouped[folder][name] = file
+        folders = [SpooledFolder.holding(folder, files, files=files) for folder, files in grouped.items()]
+        for folder in folders:
+            if len(folder.closes) > 1:  # two senders used one path, and reading stops at a run with a gap
+                folder.closes.sort(key=folder.lacks_files_of)
+        return folders
 
+    def save(self, settings: Settings) -> None:
+        """Make the lake hold just the files that are still here, in one commit."""
+        add: list[Staged] = []
+        remove: list[DataFile] = []
+        to_write = self._files.keys() - self._stored
+        if self._stored - self._files.keys():
+            from sjanalytics.lake.erasure import without_rows
 
-def _claimed_digest(content: bytes) -> str | None:
-    """What a file's last line says. Whoever opens the file checks it."""
-    with suppress(*DECODE_ERRORS):
-        commit: Commit = decoder(Commit)(content[content.rfind(b"\n", 0, -1) + 1 :])
-        return commit.digest
-    return None
+            add, remove = without_rows(self._writer, {_TABLE: ("root", {self._root})})
+            to_write = set(self._files)
+        for rows in self._as_rows(sorted(to_write)):
+            add += self._writer.stage_rows(_TABLE, rows)
+        if add or remove:
+            self._writer.commit(add, remove, settings=settings)
+
+    def _write(self, content: bytes) -> str:
+        place = self._writer.staging / f"spooled-{secrets.token_hex(8)}"
+        try:
+            place.write_bytes(content)
+        except OSError as error:  # not to be taken for a fault of the export
+            raise LakeError(f"Could not write to the lake at {self._writer.lake}: {error}.") from error
+        return str(place)
+
+    def _as_rows(self, names: list[str]) -> Iterator[list[WaitingFile]]:
+        rows, size = [], 0
+        for name in names:
+            file, path = self._files[name], name.removeprefix(f"{self._root}/")
+            content = Path(file.place).read_bytes()
+            rows.append(WaitingFile(self._root, path, *file[1:], content.decode()))
+            if (size := size + len(content)) >= _STAGED_BYTES:
+                yield rows
+                rows, size = [], 0
+        yield rows
+
+    def _stored_rows(self) -> Iterator[WaitingFile]:
+        for stored in self._writer.manifest.files_of(_TABLE):
+            import pyarrow.parquet as pq
+
+            with pq.ParquetFile(str(self._writer.lake / stored.path)) as file:
+                for batch in file.iter_batches(batch_size=64):
+                    yield from (WaitingFile(**row) for row in batch.to_pylist() if row["root"] == self._root)

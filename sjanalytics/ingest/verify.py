@@ -3,10 +3,12 @@
 import glob
 import os
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from sjanalytics.errors import FormatError
-from sjanalytics.ingest.folders import RunFolder, check_root, find_runs
+from sjanalytics.errors import FormatError, SjError
+from sjanalytics.ingest.folders import RunFolder, Unavailable
 from sjanalytics.ingest.refresh import PARALLEL_FROM_RUNS
+from sjanalytics.ingest.roots import Root, root_name, root_named
 from sjanalytics.ingest.runs import verify_folder
 from sjanalytics.ingest.workers import Workers
 from sjanalytics.lake.manifest import Reject
@@ -22,7 +24,7 @@ class Verification:
 
 
 def verify(paths: list[str]) -> Verification:
-    """Check each closed run under a folder as a whole, and any other file by itself."""
+    """Check each closed run under a folder or a URL as a whole, and any other local file by itself."""
     result = Verification()
     folders: list[RunFolder] = []
     unreadable: list[Reject] = []
@@ -30,8 +32,10 @@ def verify(paths: list[str]) -> Verification:
         if os.path.isfile(path):
             _verify_file(path, result)
         else:
-            check_root(path)
-            folders += find_runs(path, unreadable)
+            root = root_named(root_name(path))
+            root = Root(path) if type(root) is Root else root  # messages name a folder as it was typed
+            root.check()
+            folders += root.find(unreadable)
     closed = [folder for folder in folders if folder.closes]
     result.waiting = len(folders) - len(closed)
     result.faults += [f"{folder.path}: {folder.reason}" for folder in unreadable]
@@ -65,11 +69,16 @@ def _verify_file(path: str, result: Verification) -> None:
 
 def _verify_runs(folders: list[RunFolder]) -> Verification:
     result = Verification()
-    for folder in folders:
-        for item in verify_folder(folder):
-            if isinstance(item, FormatError):
-                result.faults.append(str(item))
-            else:
-                result.files += len(item.files)
-                result.runs += item.key == item.run_id
+    for route, alike in groupby(folders, lambda folder: folder.__class__):
+        for folder in route.fetched(alike):
+            try:
+                items = list(verify_folder(folder))
+            except Unavailable as error:
+                raise SjError(f"Cannot read {folder.path}: {error}.") from None
+            for item in items:
+                if isinstance(item, FormatError):
+                    result.faults.append(str(item))
+                else:
+                    result.files += len(item.files)
+                    result.runs += item.key == item.run_id
     return result

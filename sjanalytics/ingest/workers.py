@@ -72,6 +72,14 @@ class Workers:
             raise SjError(
                 "A worker process died, perhaps for want of memory. What was finished is kept; refresh again."
             ) from error
+        except Exception as error:
+            if self._is_ours or isinstance(error, SjError | OSError):
+                raise
+            raise SjError(
+                f"The workers could not finish a shard ({type(error).__name__}). Check that they and their "
+                "scheduler are running, with this version of sjanalytics. "
+                "What was finished is kept; refresh again."
+            ) from error
         finally:
             if not self._is_ours:
                 for future in running:
