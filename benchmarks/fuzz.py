@@ -75,7 +75,18 @@ def main(seconds: int = 1200) -> None:
     with tempfile.TemporaryDirectory() as corpus:
         seed(Path(corpus))
         words = Path(corpus, "words")
-        tokens = ["null", "true", "[]", "{}", "1e999", "-0", "9007199254740993", r"\ud800", r"\u0000", "0001-"]
+        tokens = [
+            "null",
+            "true",
+            "[]",
+            "{}",
+            "1e999",
+            "-0",
+            "9007199254740993",
+            r"\ud800",
+            r"\u0000",
+            "0001-",
+        ]
         words.write_bytes("".join(f"{json.dumps(token)}\n" for token in tokens).encode())
         options = [f"-max_total_time={seconds}", "-max_len=8192", f"-dict={words}", "-print_final_stats=1"]
         atheris.Setup([sys.argv[0], corpus, *options], try_one)

@@ -77,7 +77,8 @@ def main(kills: int = 200) -> None:
             tally["killed" if writer.exitcode else "finished first"] += 1
             tally["left a commit half made"] += (lake / PENDING).exists()
             now = conversations(lake, shape)
-            assert held - {doomed} <= now and not now & gone
+            assert held - {doomed} <= now
+            assert not now & gone
             tally["killed after a commit"] += bool(writer.exitcode) and now != held
             held, gone = now, gone | (held - now)
             for name in held:

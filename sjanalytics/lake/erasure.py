@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from msgspec.structs import replace
 
+from sjanalytics.errors import LakeError
 from sjanalytics.lake import compaction
 from sjanalytics.lake.commit import Staged, Writer, writing
 from sjanalytics.lake.manifest import DataFile, Settings
@@ -121,7 +122,9 @@ def _naming(session: Session, anchors: set[str]) -> list[tuple[AlertEvent, str]]
     """The events that name one of some anchors, whose names hold their conversation's by default."""
     names = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(anchors, reverse=True)))})(?!\w)")
     events = [AlertEvent(*row) for row in session.rows("from alert_events")] if anchors else []
-    return [(it, names.sub("(forgotten)", it.detail)) for it in events if it.detail and names.search(it.detail)]
+    return [
+        (it, names.sub("(forgotten)", it.detail)) for it in events if it.detail and names.search(it.detail)
+    ]
 
 
 def _own_roots(settings: Settings, conversations: set[str]) -> set[str]:
@@ -146,6 +149,8 @@ def forget(lake: Path, request: Request) -> Plan:
             settings=replace(settings, roots=roots),
             outside=writer.manifest.outside.only(lambda path: names.isdisjoint(Path(path).parts)),
         )
+        if left := [lake / file.path for file in writer.manifest.replaced if (lake / file.path).exists()]:
+            raise LakeError(f"{left[0]} could not be deleted. Close whatever has it open, and forget again.")
     return found
 
 

@@ -6,11 +6,12 @@ but saves up the lines of many files by type, because like lines decode faster t
 """
 
 import os
+import re
 from collections.abc import Iterator
 from datetime import MAXYEAR, MINYEAR
 from hashlib import sha256
 from io import BytesIO
-from itertools import count, repeat
+from itertools import count, islice, repeat
 from operator import itemgetter
 from typing import TypeVar
 
@@ -33,11 +34,13 @@ from sjanalytics.sj.quick import quick_decoder
 
 MAX_LINES = 1_000_000
 MAX_LINE_BYTES = 16 * 2**20
+MAX_VALUES = 2_000_000  # commas and opening brackets: three bytes of `{},` can take a hundred in memory
 
 F = TypeVar("F")
 
 _HEADER, _COMMIT = TYPES.index(Header), TYPES.index(Commit)
 _JUDGE_GOAL, _PERSON_GOAL = bytes([TYPES.index(Goal)]), bytes([TYPES.index(PersonGoal)])
+_UP_TO_A_VALUE = re.compile(rb'(?:[^",{\[]++|"(?:[^"\\\n]++|\\.)*+"?)*+(?:[,{\[]|\Z)')
 _opening = itemgetter(slice(OPENING_BYTES))
 
 
@@ -122,6 +125,8 @@ def _split(data: bytes, path: str) -> list[bytes]:
     check_size(path, len(data))
     if data.count(b"\n") > MAX_LINES:
         raise FormatError(path, f"the file has more than the limit of {MAX_LINES:,} lines")
+    if _has_too_many_values(data):
+        raise FormatError(path, f"the file has more than the limit of {MAX_VALUES:,} JSON values")
     lines = BytesIO(data).readlines()
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE_BYTES + len(b"\n"):
@@ -129,6 +134,13 @@ def _split(data: bytes, path: str) -> list[bytes]:
                 path, f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB", number
             )
     return lines
+
+
+def _has_too_many_values(data: bytes) -> bool:
+    """The first count is quick, and the second leaves out what stands inside strings."""
+    if sum(map(data.count, b",{[")) <= MAX_VALUES:
+        return False
+    return any(islice(_UP_TO_A_VALUE.finditer(data), MAX_VALUES + 2, None))  # two matches are the file's end
 
 
 def _filled_in(announced: bytes, lines: list[bytes], path: str) -> bytes:

@@ -96,5 +96,7 @@ def comparable(frame):
 
 def test_any_schedule_gives_the_views_of_one_refresh_of_everything(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
-    few = settings(max_examples=5, stateful_step_count=15, deadline=None, suppress_health_check=list(HealthCheck))
+    few = settings(
+        max_examples=5, stateful_step_count=15, deadline=None, suppress_health_check=list(HealthCheck)
+    )
     run_state_machine_as_test(Schedule, settings=few)

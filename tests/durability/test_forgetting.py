@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from builder import target
 from every_field import full_files, paths_in, with_value, write_run
-from lake_probes import files_holding
+from lake_probes import before_each_step, files_holding
 
 from sjanalytics.lake.commit import writing
 from sjanalytics.lake.records import AlertEvent, Pin
@@ -57,6 +57,20 @@ def test_nothing_brings_a_forgotten_conversation_back(archive, cli):
     assert cli("rebuild").exit_code == 0
     assert archive.refresh().added == 0
     assert (traces(archive), archive.rows(CONVERSATIONS)) == ([], [("other",)])
+
+
+def test_a_file_that_cannot_be_deleted_is_not_passed_off_as_forgotten(archive, cli):
+    add_secret_run(archive)
+    archive.refresh()
+
+    def hold_open(step, path, *_):
+        if step == "unlink" and str(path).endswith(".parquet"):
+            raise PermissionError
+
+    with before_each_step(hold_open):
+        assert "could not be deleted" in cli("forget", "--conversation", ID, "--yes").stderr
+    assert cli("forget", "--conversation", ID, "--yes").exit_code == 0
+    assert traces(archive) == []
 
 
 def test_an_alert_stays_but_no_longer_names_a_forgotten_anchor(archive, cli):
@@ -120,7 +134,7 @@ def test_only_a_whole_id_is_taken_and_it_can_be_given_twice(archive, cli):
 FREE = {
     *("statement", "text", "note", "excerpt", "interpretation", "problem", "explanation", "improvement"),
     *("reason", "given_reason", "main_reason", "what", "found", "limits", "request", "summary", "area"),
-    *("path", "workspace", "file", "error", "expectation", "author", "environment", "not_covered", "tags"),
+    *("path", "workspace", "file", "error", "ambiguity", "author", "environment", "not_covered", "tags"),
 }
 
 
