@@ -104,7 +104,7 @@ def _sampled_rows(path: Path, wanted: Criteria, selection: Selection) -> Iterato
     bound, agent = _bound(wanted.rate), wanted.agent.lower()
     reach = max(bound, max(wanted.erasable, default="") + "~" * bool(wanted.erasable))  # the rate can fall
     owners = set()
-    for row in read_rows(path, REQUIRED, lambda id: f"coalesce(sha256(nullif({id}, '')) < '{reach}', true)"):
+    for row in read_rows(path, REQUIRED, lambda id: f"coalesce(sha256({id}) < '{reach}', true)"):
         if not (job_id := _text(row.get("id"))):
             raise UsageError(f"{path}: a job has no id. Each needs: {', '.join(REQUIRED)}.")
         digest, owner = digest_of_id(job_id), _word(row.get("agent"))
@@ -117,8 +117,11 @@ def _sampled_rows(path: Path, wanted: Criteria, selection: Selection) -> Iterato
                 f"{path}: `{column[:40]}` looks like it holds the label `{label}`, which is read only under "
                 f"that name. Rename it, or give every job its own `{label}`."
             )
-        if digest in wanted.erasable and is_erased(row):
-            selection.erased.add(digest)
+        if digest in wanted.erasable:
+            if erased := is_erased(row):
+                selection.erased.add(digest)
+            elif erased is None:
+                selection.skipped["judged earlier and kept, since `erased` is neither true nor false"] += 1
         if digest < bound and digest not in wanted.judged:
             yield digest, row if owner else row | {"status": None}
     selection.has_only_other_agents = owners == {False}

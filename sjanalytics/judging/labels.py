@@ -28,18 +28,23 @@ class Labels(NamedTuple):
 def read_labels(row: Row) -> Labels | None:
     """None if they are malformed."""
     try:
-        digests = tuple(sorted({digest_of_id(subject) for subject in _subjects(row)}))
-        return Labels(
-            _level(row.get("level")), digests, _flag(row.get("restricted")) | _flag(row.get("erased"))
-        )
-    except ValueError:
+        subjects = tuple(_subjects(row))
+        return _labels(row.get("level"), subjects, row.get("restricted"), row.get("erased"))
+    except (ValueError, TypeError):  # the cache takes no list or mapping, and neither is a level or a flag
         return None
 
 
-def is_erased(row: Row) -> bool:
+@lru_cache(maxsize=256)
+def _labels(level: object, subjects: tuple[str, ...], restricted: object, erased: object) -> Labels:
+    digests = tuple(sorted(set(map(digest_of_id, subjects))))
+    return Labels(_level(level), digests, _flag(restricted) | _flag(erased))
+
+
+def is_erased(row: Row) -> bool | None:
+    """None if that label is malformed."""
     with suppress(ValueError):
         return _flag(row.get("erased"))
-    return False
+    return None
 
 
 def misplaced_label(row: Row) -> tuple[str, str] | None:
@@ -90,10 +95,10 @@ def _level(value: object) -> str | None:
 
 def _subjects(row: Row) -> list[str]:
     value = row.get("subjects")
-    if _is_absent(value):
+    if value == [] or _is_absent(value):
         return []
     if isinstance(row, CsvRow):
-        value = _list_in_cell(str(value).strip())
+        value = [] if value == "[]" else _list_in_cell(str(value).strip())
     if not isinstance(value, list) or not all(type(it) in (str, int) and str(it).strip() for it in value):
         raise ValueError("subjects are a list of ids")
     return [str(item).strip() for item in value]

@@ -87,7 +87,9 @@ def load_policy(path: Path | None) -> Policy:
             and node.id == "mapping"
             and len(node.value) > len(policy.levels)
         ):
-            raise UsageError(f"{path}: each of the `levels` needs its list of judges. To allow none, write [].")
+            raise UsageError(
+                f"{path}: each of the `levels` needs its list of judges. To allow none, write []."
+            )
     subjects = policy.subjects
     if subjects.allow and not subjects.reason.strip():
         raise UsageError(f"{path}: allowing jobs with subjects takes a `reason`.")

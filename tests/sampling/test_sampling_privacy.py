@@ -86,9 +86,10 @@ def test_an_erased_sample_leaves_only_its_cost_and_a_hash(desk, server, how):
     assert (desk.judged(), len(server.requests)) == (["other"], 2)
 
 
-def test_another_agents_erased_job_of_the_same_id_erases_nothing(desk):
+def test_neither_another_agents_job_nor_a_malformed_label_erases_a_sample(desk):
     desk.run([job("1")])
     desk.run([job("1", agent="billing", erased=True)])
+    assert "1 judged earlier and kept" in desk.run([job("1", erased="pending")])
     assert desk.judged() == ["1"]
 
 
