@@ -32,8 +32,9 @@ def refresh(
 ) -> None:
     """Verify new runs and add them to the lake.
 
-    A ROOT is a storage root, a session, one run's folder, a URL such as s3://bucket/prefix, or otlp:PATH. With
-    none, the roots given before are read again. Exits 1 if something is newly rejected, after taking the rest.
+    A ROOT is a storage root, a session, one run's folder, a URL such as s3://bucket/prefix, or otlp:PATH.
+    With none, the roots given before are read again. Exits 1 if something is newly rejected, after taking
+    the rest.
 
     Example: sjanalytics refresh ~/asz-data --source laptop
     """

@@ -106,6 +106,8 @@ class _Reading:
             done = {name for name, file in folder.files.items() if file.digest in landed}
             if self._is_forgotten(folder):
                 done = set(folder.files)
+                for name in set[str]().union(*map(folder.named_by, folder.closes)):  # some may be yet to come
+                    load.settled.add(folder.path_of(name))
             elif folder.path in load.waiting:  # a close stays until it has been sighted here
                 done -= set(folder.closes)
             for name in done:

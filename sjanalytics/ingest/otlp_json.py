@@ -18,7 +18,7 @@ class _Value(_Message):
 
 class _Attribute(_Message):
     key: str | None = None
-    value: _Value | None = None
+    value: msgspec.Raw = msgspec.Raw(b"null")  # decoded only if it is needed, as a body is
 
 
 class _Resource(_Message):
@@ -26,7 +26,7 @@ class _Resource(_Message):
 
 
 class _LogRecord(_Resource):
-    body: msgspec.Raw = msgspec.Raw(b"null")  # decoded only if it is one of ours
+    body: msgspec.Raw = msgspec.Raw(b"null")
 
 
 class _ScopeLogs(_Message):
@@ -58,19 +58,23 @@ class Record(NamedTuple):
 def records_in(line: bytes) -> Iterator[Record]:
     """The records of the format `sj` in one request."""
     for logs in _request.decode(line).resource_logs or ():
-        sender = _attributes(logs.resource)
         for scope in logs.scope_logs or ():
             for record in scope.log_records or ():
-                if (found := _attributes(record)).get("asz.format") == "sj":
-                    body = _value.decode(record.body)
+                if _attribute(record, "asz.format") == "sj":
                     yield Record(
-                        (found.get("asz.file") or "").replace("\\", "/"),
-                        ((body and body.string_value) or "").encode(),
-                        found.get("asz.file.digest"),
-                        sender.get("service.name"),
-                        sender.get("service.instance.id"),
+                        (_attribute(record, "asz.file") or "").replace("\\", "/"),
+                        (_text(record.body) or "").encode(),
+                        _attribute(record, "asz.file.digest"),
+                        _attribute(logs.resource, "service.name"),
+                        _attribute(logs.resource, "service.instance.id"),
                     )
 
 
-def _attributes(holder: _Resource | None) -> dict[str | None, str | None]:
-    return {it.key: it.value.string_value for it in (holder and holder.attributes) or () if it.value}
+def _attribute(holder: _Resource | None, key: str) -> str | None:
+    return next((_text(it.value) for it in (holder and holder.attributes) or () if it.key == key), None)
+
+
+def _text(value: msgspec.Raw) -> str | None:
+    """The string in an `AnyValue`. An empty one says nothing."""
+    decoded = _value.decode(value)
+    return (decoded and decoded.string_value) or None

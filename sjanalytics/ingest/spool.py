@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -54,11 +54,15 @@ class SpooledFolder(RunFolder):
         opened = unseal(Path(file.place).read_bytes(), self.path_of(name))
         return msgspec.structs.replace(opened, digest=file.digest)
 
-    def lacks_files_of(self, close: str) -> bool:
+    def named_by(self, close: str) -> set[str]:
+        """The stage files that a close lists. A fault in it is reported when its run is read."""
         try:
-            return any(stage.file not in self.files for _, stage in self.open(close).numbered(Stage))
+            return {stage.file or "" for _, stage in self.open(close).numbered(Stage)}
         except FormatError:
-            return False
+            return set()
+
+    def lacks_files_of(self, close: str) -> bool:
+        return not self.named_by(close) <= self.files.keys()
 
     def sender_of(self, name: str) -> tuple[str | None, str | None]:
         return self.files[name].runtime, self.files[name].reporter
@@ -71,8 +75,8 @@ class Spool:
         self._root, self._writer, self._keep_text = root, writer, keep_text
         self._files: dict[str, Spooled] = {}
         for row in self._stored_rows():
-            about = row.conversation, row.finished_at, row.digest, row.runtime, row.reporter
-            self._files[f"{root}/{row.path}"] = Spooled(self._write(row.content.encode()), *about)
+            about = (row[column] for column in Spooled._fields[1:])
+            self._files[f"{root}/{row['path']}"] = Spooled(self._write(row["content"].encode()), *about)
         self._stored = set(self._files)
 
     def __len__(self) -> int:
@@ -101,9 +105,9 @@ class Spool:
     def folders(self) -> list[SpooledFolder]:
         grouped: dict[str, dict[str, Spooled]] = defaultdict(dict)
         for path, file in self._files.items():
-            folder, _, name = path.rpartition("/")
-            grouped[folder][name] = file
-        folders = [SpooledFolder.holding(folder, files, files=files) for folder, files in grouped.items()]
+            parent, _, name = path.rpartition("/")
+            grouped[parent][name] = file
+        folders = [SpooledFolder.holding(path, files, files=files) for path, files in grouped.items()]
         for folder in folders:
             if len(folder.closes) > 1:  # two senders used one path, and reading stops at a run with a gap
                 folder.closes.sort(key=folder.lacks_files_of)
@@ -143,10 +147,10 @@ class Spool:
                 rows, size = [], 0
         yield rows
 
-    def _stored_rows(self) -> Iterator[WaitingFile]:
+    def _stored_rows(self) -> Iterator[dict[str, Any]]:
         for stored in self._writer.manifest.files_of(_TABLE):
             import pyarrow.parquet as pq
 
             with pq.ParquetFile(str(self._writer.lake / stored.path)) as file:
                 for batch in file.iter_batches(batch_size=64):
-                    yield from (WaitingFile(**row) for row in batch.to_pylist() if row["root"] == self._root)
+                    yield from (row for row in batch.to_pylist() if row["root"] == self._root)

@@ -79,8 +79,7 @@ class Store:
                 except Exception as error:
                     return self._noted(error)
 
-        # The first read goes alone: it makes the client, which would otherwise be made by each.
-        return [await read(key) for key in keys[:1]] + await asyncio.gather(*map(read, keys[1:]))
+        return await asyncio.gather(*map(read, keys))
 
     def _noted(self, content: Content) -> Content:
         if isinstance(content, bytes | FileNotFoundError | PermissionError):  # the server did answer

@@ -39,8 +39,8 @@ def flush(self, flush=Flattener.flush):
     os._exit(9)
 
 async def work():
-    async with Worker(sys.argv[1], nthreads=1, host="127.0.0.1", dashboard=False, memory_limit=0,
-                      dashboard_address="127.0.0.1:0", local_directory=os.path.dirname(sys.argv[2])) as worker:
+    local = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    async with Worker(sys.argv[1], nthreads=1, memory_limit=0, **local) as worker:
         await worker.finished()
 
 Flattener.flush = flush

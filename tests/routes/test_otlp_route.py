@@ -67,7 +67,9 @@ def test_other_formats_and_signals_are_passed_over(archive, collector):
     collector.write(b'{"resourceSpans":[{"scopeSpans":[]}]}\n{"resourceMetrics":[]}\n\n{}\r\n')
     collector.write(request([{"body": {"kvlistValue": {"values": []}}}, {"attributes": None}, {}]))
     collector.send_changed(run.files["ledger"], format="sd", body="other", path="c1/a.sd")
-    collector.send(*run.files.values())
+    other = {"attributes": [{"key": "note", "value": {"stringValue": "NO TEXT"}}]}
+    ours = [record(archive.root, file) for file in run.files.values()]
+    collector.write(request([other, *ours]).replace(b"NO TEXT", b"\xff"))
     assert counts(archive.refresh(f"otlp:{collector.file.parent}")) == (1, 0, 0, 0)
 
 
@@ -152,9 +154,15 @@ def test_forget_reaches_waiting_files_and_what_comes_later(archive, collector, c
 
 
 def test_old_work_that_was_judged_late_does_not_come_back_as_waiting_files(archive, collector, cli):
-    collector.send(*marked_run(archive, judged_at="2026-10-20T12:00").files.values())
+    stages, close = parts(marked_run(archive, judged_at="2026-10-20T12:00"))
+    collector.send(*stages)
+    backup = collector.rotate()
+    collector.send(close)
     archive.refresh(collector.root)
     cli("forget", "--before", "2026-10-10", "--yes")
+    backup.unlink()
+    assert counts(archive.refresh([])) == (0, 0, 0, 0)
+    collector.send(*stages)
     assert counts(archive.refresh([])) == (0, 0, 0, 0)
     assert not holds(archive.lake_path, MARKER)
 
