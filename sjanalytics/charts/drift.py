@@ -21,7 +21,7 @@ def judge_drift(
     checks = lake.judge_drift(anchor_set, min_drop=min_drop, min_flips=min_flips)
     answer = _dated(lake, checks, "anchor_set").noting(
         f"Drift: agreement at least {min_drop:g} points under the first complete check's, with"
-        f" {text.counted(min_flips, 'anchor')} or more flipped. Shift: the verdicts have left their own history."
+        f" {text.counted(min_flips, 'anchor')} or more flipped. Shift: verdicts have left their own history."
     )
     tips = [Column("day", "Day"), Column("set_version", "Version"), Column("state", "Check"), AGREEMENT]
     tips += [count("flipped", "Flipped"), count("errors", "Without a verdict"), Column("model", "Model")]

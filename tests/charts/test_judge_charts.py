@@ -5,6 +5,7 @@ from builder import target
 from chart_specs import drawn, panels, rows, subtitle, tooltips
 
 import sjanalytics as sj
+from sjanalytics.charts.page.sections import SECTIONS
 from sjanalytics.lake.commit import writing
 from sjanalytics.lake.records import AnchorVerdict, Sample
 
@@ -132,7 +133,9 @@ def test_on_an_empty_lake_each_names_the_command_that_fills_it(archive):
         assert f"`sjanalytics {command}" in rows(chart)[0]["message"]
 
 
-def test_the_report_has_the_judges_sections_only_when_there_is_something_to_say(archive, tmp_path):
+def test_the_report_has_the_judges_sections_only_with_something_to_say(archive, tmp_path, monkeypatch):
+    monkeypatch.setattr("sjanalytics.charts.page.SECTIONS", SECTIONS[2:4])
+
     def page(lake, **span):
         return sj.charts.report(lake, tmp_path / "r.html", **span).read_text(encoding="utf-8")
 

@@ -79,7 +79,7 @@ def agreement(title: str, rows: Sequence[Row], zone: str, tips: Sequence[Column]
 
 
 def verdict_grid(title: str, rows: Sequence[Row]) -> Panel:
-    """One version's verdicts, each with its `reading`. Like cells in a row are one mark, to keep a year small."""
+    """One version's verdicts, each with its `reading`. Like neighbours are one mark, so a year is small."""
     days = [day for _, day in sorted({(row["check_number"], row["day"]) for row in rows})]
     tips = [Column("anchor", "Anchor"), Column("expected", "Should"), Column("verdict", "Verdict")]
     tips += [Column("days", "Checks"), Column("model", "Model")]

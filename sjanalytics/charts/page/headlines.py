@@ -30,7 +30,7 @@ def headlines(scope: Scope) -> Iterator[Part]:
     if (judges := len(scope.lake.judge_mix("all", since=since, **scope.filters))) > 1:
         yield (
             f"{judges} different judges gave these verdicts, so a change may be the judge's and not the"
-            " agents'. The section on the judge tells the two apart."
+            " agents'. The section on the judge weighs the evidence."
         )
 
 

@@ -57,7 +57,7 @@ def sampled_jobs(scope: Scope) -> Iterator[Part]:
     yield Table(
         "Each version over the whole span", ("Agent", "Version", *numbers, "Judge drifted"), rows, numbers
     )
-    yield 'Versions may have met different judges. The command "sjanalytics samples compare" allows for that.'
+    yield 'Versions may have met different judges, which "sjanalytics samples compare" allows for.'
 
 
 def _attribution(scope: Scope) -> Iterator[Part]:
