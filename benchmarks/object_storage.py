@@ -106,12 +106,14 @@ def main(conversations: int = 1_500) -> None:
             delayed.cat_file(key)
         each = (time.perf_counter() - started) / len(sample)
 
+        before = sum(os.times()[2:4])
         seconds = timed_refresh(Path(scratch, "lake"))
+        busy = sum(os.times()[2:4]) - before
         proxy.stage_files = 0
         again = timed_refresh(Path(scratch, "lake"))
     speedup = each * len(files) / seconds
     print(f"{len(files):,} files in turn, at {each * 1000:.1f} ms each: {each * len(files):.0f} s")
-    print(f"Refresh: {seconds:.1f} s, {speedup:.1f} times as fast (wanted: {WANTED_SPEEDUP})")
+    print(f"Refresh: {seconds:.1f} s ({busy:.1f} s of CPU), {speedup:.1f} times as fast")
     print(f"With nothing new: {again:.1f} s, {proxy.stage_files} stage files fetched")
     if speedup < WANTED_SPEEDUP or proxy.stage_files:
         raise SystemExit(1)
