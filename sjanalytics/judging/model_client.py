@@ -23,6 +23,13 @@ RETRY_WAITS = (1.0, 4.0, 15.0)
 LONGEST_WAIT_SECONDS = 60.0  # a server that asks for more is not tried again
 
 _NOT_STARTED = {408, 409, 429, 500, 502, 503, 529}  # refused before any work that could be billed
+_REPLY_SCHEMA = {
+    "type": "object",
+    "properties": {"reason": {"type": "string", "maxLength": 300}, "verdict": {"enum": ["pass", "fail"]}},
+    "required": ["reason", "verdict"],
+    "additionalProperties": False,
+}
+_REPLY_FORMAT = {"type": "json_schema", "json_schema": {"name": "verdict", "schema": _REPLY_SCHEMA}}
 _MODEL_NAME = re.compile(r"[\w.:/\\@+-]{1,200}")
 
 
@@ -31,9 +38,9 @@ class ModelClient:
         self._judge, self._timeout = judge, _timeout()
         self._model = _model(judge.model)
         self._sdk: Any = getattr(self._model, "client", None)
-        if not hasattr(self._sdk, "max_retries"):
+        if self._sdk is None or not hasattr(self._sdk, "max_retries"):
             raise UsageError(f"The client for {judge.model} retries in ways that a budget cannot follow.")
-        if re.search("[^!-~]", str(self._sdk.api_key or "")):
+        if re.search("[^!-~]", str(getattr(self._sdk, "api_key", ""))):
             raise UsageError(f"The key for {judge.model} has a space or a line end in it. Set it again.")
         self._sdk.max_retries = 0  # it would repeat a call that timed out, which may be billed each time
 
@@ -67,6 +74,13 @@ class ModelClient:
     async def _request(self, question: Question) -> ModelResponse:
         message = ModelRequest([SystemPromptPart(question.instructions), UserPromptPart(question.data)])
         settings = ModelSettings(max_tokens=question.max_tokens, temperature=0)
+        if self._judge.model.startswith("local/"):  # a small model keeps to a format only when made to
+            try:
+                shaped = settings | ModelSettings(extra_body={"response_format": _REPLY_FORMAT})
+                return await model_request(self._model, [message], model_settings=shaped, instrument=False)
+            except ModelHTTPError as error:
+                if error.status_code not in (400, 422):  # which is how a server refuses a schema
+                    raise
         return await model_request(self._model, [message], model_settings=settings, instrument=False)
 
     def _answer(self, response: ModelResponse, question: Question) -> Answer:

@@ -26,15 +26,20 @@ tallies as (
 ),
 
 -- An anchor that never changed is no evidence either way.
-histories as (select *, -1 as left_out from tallies where all_passed not in (0, all_answered)),
+histories as (
+    select *, -1 as left_out
+    from tallies
+    where all_passed not in (0, all_answered)
+),
 
 whole as (select * from shift_evidence('histories')),
 
-suspects as (
+suspects as (  -- noqa: ST03
     select histories.* replace (gaps.gap as left_out)
     from histories
     cross join range(7) as gaps (gap)
-    where check_key in (select whole.check_key from whole where whole.evidence >= 1000)
+    inner join whole using (check_key)
+    where whole.evidence >= 1000
 ),
 
 robust as (

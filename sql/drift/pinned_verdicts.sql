@@ -31,9 +31,10 @@ judgments as (
     inner join runs using (conversation, head_digest)
     where not runs.is_windowed and coalesce(runs.judged_at < replaced_at, true)
     window so_far as (partition by anchor_set, pins_version order by runs.judged_at, runs.run_id)
-    qualify row_number() over (
-        partition by anchor_set, pins_version, members.anchor, utc_day order by runs.judged_at desc, runs.run_id
-    ) = 1
+    qualify
+        row_number() over (
+            partition by anchor_set, pins_version, members.anchor, utc_day order by runs.judged_at desc, runs.run_id
+        ) = 1
 ),
 
 answers as (

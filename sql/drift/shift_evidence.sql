@@ -9,7 +9,8 @@ with gapped as (
 
 windows as (
     select
-        *,
+        gapped.*,
+        lengths.length,
         ((1 << case when left_out between 0 and length - 1 then length + 1 else length end) - 1) & ~gap as inside,
         all_passed - bit_count(passed & gap) as k,
         all_answered - bit_count(answered & gap) as t

@@ -48,7 +48,7 @@ def test_importing_again_in_any_format_changes_nothing(cli):
         f"{HEADER}\r\n{ROW}\n   \n,,,,,,\r\n{HEADER}\n{ROW}".encode("utf-8-sig"),
         f"[Export]\n\n{HEADER.upper()};\n{ROW};\n{ROW};\n".replace(",", ";").encode(),
         f"{HEADER}\r\n{ROW}\r\n{ROW}\r\n".replace(",", "\t").encode("utf-16"),
-        f'{HEADER}\n{ROW}\nnotes, 007, c1, 14/10/2026 06:30, "no\N{NO-BREAK SPACE}date", FALSE, Passed'.encode(),
+        f'{HEADER}\n{ROW}\nnotes,007,c1,14/10/2026 06:30, "no\N{NO-BREAK SPACE}date",NO, Passed'.encode(),
         f"{OBJECT}\r\n\r\n{OBJECT}".encode("utf-8-sig"),
         f"[{OBJECT},\n{OBJECT}]".encode(),
         f"[{OBJECT},\n{OBJECT}]".encode("utf-16"),

@@ -6,7 +6,6 @@ import pytest
 from loopback_judge import LoopbackJudge, Reply
 
 from sjanalytics.errors import UsageError
-from sjanalytics.judging import model_client
 from sjanalytics.judging.agents import Agent
 from sjanalytics.judging.judges import Answer, is_same_model, judge_for, verdict_in
 from sjanalytics.judging.policy import Policy, Price
@@ -129,6 +128,17 @@ def test_a_server_that_is_down_costs_nothing(monkeypatch, waits):
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv("SJANALYTICS_LOCAL_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/v1")
         assert (ask(), waits) == (Answer("error", 0, error="unreachable"), [1, 4, 15])
+
+
+def test_a_local_server_that_refuses_the_schema_is_asked_without_it(server):
+    server.script = [Reply(status=400)]
+    assert ask() == Answer("pass", USUAL_USD, "small")
+    assert ["response_format" in request.body for request in server.requests] == [True, False]
+
+
+def test_a_model_name_that_is_really_prose_is_not_kept(server):
+    server.default = Reply(model="Write the notes, it said")
+    assert ask() == Answer("pass", USUAL_USD, None)
 
 
 def test_a_verdict_without_usage_costs_its_worst(server):
