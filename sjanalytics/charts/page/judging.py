@@ -12,7 +12,7 @@ _ANSWERS = {
     "agent": "the score moved because the agents or their work did",
     "both": "both the judge and the agents moved the score",
     "no change": "neither the judge nor the agents moved the score",
-    "cannot tell": "the evidence cannot tell the judge's part in the score from the agents'",
+    "cannot tell": "the evidence cannot tell the judge's part from the agents'",
 }
 
 
@@ -71,7 +71,7 @@ def _attribution(scope: Scope) -> Iterator[Part]:
     row = scope.lake.explain_change(before, after, **scope.filters).row(0, named=True)
     if row["change"] is not None:
         yield (
-            f"Between the headlines' two spans, {_ANSWERS[row['answer']]}. This takes every verdict given so far,"
+            f"Between the headlines' two spans, {_ANSWERS[row['answer']]}. This counts every verdict,"
             " so its scores can differ from the headlines'."
         )
         yield attribution.explained(scope.lake, row, before, after)
