@@ -13,7 +13,10 @@ with strata as (
     group by judge, model, rubric_digest, make_timestamp(epoch_us(judged_at))::date
 ),
 
-shared as (select * from strata where installed_judged > 0 and candidate_judged > 0),
+shared as (
+    select * from strata
+    where installed_judged > 0 and candidate_judged > 0
+),
 
 totals as (
     select

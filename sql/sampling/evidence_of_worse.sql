@@ -28,13 +28,22 @@ terms as (
     cross join (select unnest([0.75, 0.5, 0.25, 0.1]::double[]) as odds) as alternatives
 ),
 
+scaled as (
+    select *, max(term) over (partition by stratum, odds) as largest
+    from terms
+),
+
 ratios as (
     select key, odds, -largest - ln(sum(exp(term - largest))) as ln_ratio
-    from (select *, max(term) over (partition by stratum, odds) as largest from terms) as scaled
+    from scaled
     group by key, stratum, odds, largest
 ),
 
-products as (select key, exp(least(sum(ln_ratio), 600)) as product from ratios group by key, odds)
+products as (
+    select key, exp(least(sum(ln_ratio), 600)) as product
+    from ratios
+    group by key, odds
+)
 
 select key, avg(product) as evidence
 from products

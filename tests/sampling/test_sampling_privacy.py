@@ -12,7 +12,7 @@ from sjanalytics.lake import erasure
 def test_nothing_that_was_said_is_kept_or_shown(desk, server, caplog):
     reasons = [json.dumps({"reason": MARKER, "verdict": verdict}) for verdict in ("pass", "fail")]
     server.script = [Reply(text=text) for text in (*reasons, MARKER)]
-    server.script += [Reply(status=400, text=MARKER), Reply(body=MARKER.encode())]
+    server.script += [Reply(status=403, text=MARKER), Reply(body=MARKER.encode())]
     server.script += [Reply(body=json.dumps({"choices": MARKER}).encode()), Reply(model=f"said {MARKER}")]
     output = desk.run([*jobs(7), job("bad", restricted=MARKER), job("worse", subjects={MARKER: 1})])
     assert "2 passed, 1 failed, 4 errors" in output
