@@ -16,6 +16,8 @@ possibilities as (
     from strata
 ),
 
+alternatives as (select unnest([0.75, 0.5, 0.25, 0.1]::double[]) as odds),
+
 terms as (
     select
         key,
@@ -25,7 +27,7 @@ terms as (
         - ln_choose(candidate_judged + installed_judged, all_passed)
         + (could_pass - candidate_passed) * ln(odds) as term
     from possibilities
-    cross join (select unnest([0.75, 0.5, 0.25, 0.1]::double[]) as odds) as alternatives
+    cross join alternatives
 ),
 
 scaled as (
