@@ -1,4 +1,4 @@
-"""Fuzzes the reader, guided by coverage: `python -m benchmarks.fuzz [SECONDS]`. It needs atheris.
+"""Fuzzes the reader, guided by coverage: `python -m benchmarks.fuzz [SECONDS]`. It needs the extra `fuzz`.
 
 Inputs start from the sample archive. Half are sealed again, so that they get past the digest to the body.
 An input that crashes is saved in the working folder as `crash-<digest>`.

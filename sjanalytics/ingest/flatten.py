@@ -66,8 +66,8 @@ class _Month:
             self._lines += file.lines
             self._lines[-len(file.lines)] = replace(file.header, goals=goals) if goals else file.header
             self._batched_bytes += file.size
-        if self._batched_bytes > _BATCH_BYTES:
-            self.decode()
+            if self._batched_bytes > _BATCH_BYTES:
+                self.decode()
 
     def decode(self) -> None:
         """Turn the lines that are saved up into Arrow, one type after another."""

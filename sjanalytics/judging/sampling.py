@@ -124,9 +124,8 @@ class Sampler:
     def _erase(self, digests: set[str]) -> None:
         if digests:
             with writing(self.lake) as writer, closing(Session(self.lake)) as session:
-                samples = erasure.samples_where(
-                    session, "job_digest in (select unnest(?::varchar[]))", list(digests)
-                )
+                ours = "lower(agent) = lower(?) and job_digest in (select unnest(?::varchar[]))"
+                samples = erasure.samples_where(session, ours, self.agent.name, list(digests))
                 erasure.erase(writer, erasure.Plan(samples=samples))
 
     def _question(self, judge: Judge, job: Job) -> Question | Answer:
@@ -139,7 +138,7 @@ class Sampler:
         answers: dict[str, Answer] = {}
         forgotten_meanwhile: list[Job] = []
         budget = Budget.today(session, self.agent.name, self.settings.daily_budget_usd)
-        sql = "select coalesce(sum(anchors_usd), 0) from judging_spend where agent = ? and utc_day = ?"
+        sql = "select coalesce(sum(anchors_usd), 0) from judging_spend where lower(agent) = lower(?) and utc_day = ?"
         ((anchors_usd,),) = session.rows(sql, [self.agent.name, budget.day])
         started = datetime.now(UTC)
 

@@ -165,7 +165,7 @@ def erase(writer: Writer, found: Plan, **changes: object) -> None:
         "settings_changes": ("settings", found.old_settings),
         "alert_events": ("detail", {str(event.detail) for event, _ in found.alert_events}),
         "pins": ("conversation", found.pinned_conversations),
-        "samples": ("job_digest", {sample.job_digest for sample in found.samples}),
+        "samples": ("agent job_digest", {f"{it.agent} {it.job_digest}" for it in found.samples}),
     }
     add, remove = without_rows(writer, doomed)
     now, marks = datetime.now(UTC), found.marks | {("run", run_id) for run_id in found.runs}
@@ -178,7 +178,10 @@ def erase(writer: Writer, found: Plan, **changes: object) -> None:
 def without_rows(
     writer: Writer, doomed: dict[str, tuple[str, Collection[str]]]
 ) -> tuple[list[Staged], list[DataFile]]:
-    """Stage again each partition in which a column has one of some values. Returns new and old files."""
+    """Stage again each partition in which a column has one of some values. Returns new and old files.
+
+    A key of several columns has their names, and their values, joined by spaces.
+    """
     add: list[Staged] = []
     remove: list[DataFile] = []
     for files in compaction.partitions(writer.manifest.files).values():
@@ -191,12 +194,13 @@ def without_rows(
 
 
 def _is_kept(column: str, values: pa.Array, rows: pa.RecordBatch) -> pa.Array:
-    return pc.invert(pc.is_in(rows[column], value_set=values))
+    keys = pc.binary_join_element_wise(*(rows[name] for name in column.split()), " ")
+    return pc.invert(pc.is_in(keys, value_set=values))
 
 
 def _is_untouched(path: Path, column: str, keep: "partial[pa.Array]") -> bool:
     try:
         with pq.ParquetFile(str(path)) as file:
-            return bool(pc.all(keep(file.read([column])), min_count=0).as_py())
+            return bool(pc.all(keep(file.read(column.split())), min_count=0).as_py())
     except (OSError, pa.ArrowException):
         return False  # the merge will say what is wrong with it

@@ -29,7 +29,11 @@ def evidence_for(row: dict[str, Any]) -> str:
 
 def _points(row: dict[str, Any], part: str) -> str:
     size, low, high = (round(100 * row[f"{part}{end}"]) for end in ("", "_low", "_high"))
-    return f"{size:+d} points ({low:+d} to {high:+d})"
+    return f"{_signed(size)} {'point' if abs(size) == 1 else 'points'} ({_signed(low)} to {_signed(high)})"
+
+
+def _signed(points: int) -> str:
+    return f"{points:+d}" if points else "0"
 
 
 def _remedy(needed: int | None, dollars: float | None) -> str:

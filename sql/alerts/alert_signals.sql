@@ -7,7 +7,10 @@ with worded as (
             agreed, anchors, coalesce(baseline_agreed, 0), coalesce(' (' || leaning || ')', ''),
             coalesce(nullif(array_to_string(flipped_anchors, ', '), ''), 'none'),
             coalesce(baseline_model, 'unknown'), coalesce(model, 'unknown')
-        ) as account
+        ) as account,
+        count(*) filter (not is_shift and errors < anchors) over (
+            partition by anchor_set, set_version order by checked_at, check_id
+        ) as stretch
     from judge_drift
 ),
 
@@ -26,7 +29,10 @@ select
     anchor_set as subject,
     checked_at,
     is_shift as is_raised,
-    'Verdicts changed from ' || local_day(shift_began_at) || ' on. The judge ' || account as detail
+    -- A later check looks back only seven, so the first flag of a stretch knows best when it began.
+    'Verdicts changed from '
+    || local_day(arg_min(shift_began_at, checked_at) over (partition by anchor_set, set_version, stretch))
+    || ' on. The judge ' || account as detail
 from worded
 where errors < anchors
 union all

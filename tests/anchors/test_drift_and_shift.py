@@ -137,3 +137,9 @@ def test_each_finding_opens_its_own_alert(lake):
     )
     assert found.select("subject", "kind").rows() == [("bad day", "drift"), ("swap", "shift")]
     assert found["detail"][1].startswith("Verdicts changed from 2026-10-11 on.")
+
+
+def test_a_long_shift_is_dated_from_its_beginning():
+    with sjanalytics.open_samples() as samples:
+        (detail,) = samples.sql("select detail from alerts where kind = 'shift'")["detail"]
+    assert detail.startswith("Verdicts changed from 2026-11-03 on.")  # the day of the stricter judge

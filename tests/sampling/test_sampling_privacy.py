@@ -110,3 +110,9 @@ def test_forget_reaches_what_a_dead_command_left(desk):
     desk.cli("forget", "--subject", "p", "--yes")
     assert desk.holding("job-private") == []
     assert desk.rows("select cost_usd from erased_samples") == [(0.05,)]
+
+
+def test_forget_leaves_another_agents_job_of_the_same_id(desk):
+    desk.record(sample("7", "pass", subject_digests=(digest("p"),)), sample("7", "fail", agent="billing"))
+    desk.cli("forget", "--subject", "p", "--yes")
+    assert desk.rows("select agent, verdict from samples") == [("billing", "fail")]
