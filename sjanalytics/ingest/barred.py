@@ -12,7 +12,7 @@ from sjanalytics.lake.records import digest_of_id
 @dataclass(frozen=True)
 class Barred:
     conversation_digests: frozenset[str] = frozenset()
-    runs: frozenset[str] = frozenset()
+    runs: frozenset[str] = frozenset()  # and stage files, by as many digits of their digest
     before: datetime | None = None
 
     @classmethod
@@ -24,8 +24,10 @@ class Barred:
         from sjanalytics.lake.session import Session
 
         with closing(Session(writer.lake)) as session:
-            conversations, runs = (frozenset(forgotten(session, kind)) for kind in ("conversation", "run"))
-            barred = cls(conversations, runs, forgotten_before(session))
+            conversations, runs, files = (
+                frozenset(forgotten(session, kind)) for kind in ("conversation", "run", "file")
+            )
+            barred = cls(conversations, runs | files, forgotten_before(session))
             was_interrupted = session.rows(
                 "select 1 from sightings where seen_at > coalesce(?::timestamptz, '-infinity') limit 1",
                 [writer.manifest.refreshed_at],

@@ -89,6 +89,9 @@ def plan(session: Session, request: Request | None = None) -> Plan:
             [conversations, cut],
         )
     )
+    # Should a stage file that was judged after the cut come again without its close, only its digest tells.
+    late = "select digest[:16] from headers where run_id in (select unnest(?::varchar[])) and finished >= ?"
+    marks |= {("file", digest) for (digest,) in (session.rows(late, [list(runs), cut]) if cut else ())}
     names = set(request.conversations) & set(runs.values())
     pins = session.rows(f"select conversation, anchor from pins where {is_named}", [conversations])
     return Plan(

@@ -128,8 +128,8 @@ class Forgotten(Part):
     """Something that was erased and must not come back."""
 
     forgotten_at: Annotated[Time, "When it was erased."]
-    kind: Annotated[Word, "`conversation`, `subject`, `run` or `before`."]
-    value: Annotated[Id, "SHA-256 of a conversation's or a subject's id, a `run_id`, or a moment."]
+    kind: Annotated[Word, "`conversation`, `subject`, `run`, `file` or `before`."]
+    value: Annotated[Id, "SHA-256 of a conversation's or a subject's id, the start of a digest, or a moment."]
 
 
 class AuditEntry(Part):

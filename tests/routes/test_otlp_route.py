@@ -167,6 +167,15 @@ def test_old_work_that_was_judged_late_does_not_come_back_as_waiting_files(archi
     assert not holds(archive.lake_path, MARKER)
 
 
+def test_nor_does_it_when_its_close_never_comes_this_way(archive, collector, cli):
+    stages, _ = parts(marked_run(archive, judged_at="2026-10-20T12:00"))
+    archive.refresh()
+    cli("forget", "--before", "2026-10-10", "--yes")
+    collector.send(*stages)
+    archive.refresh(collector.root)
+    assert not holds(archive.lake_path, MARKER)
+
+
 def test_waiting_files_outlast_compaction_and_a_rebuild(archive, collector, cli, monkeypatch):
     monkeypatch.setattr("sjanalytics.lake.compaction.MOST_FILES", 2)
     monkeypatch.setattr("sjanalytics.lake.compaction._FILES_AFTER", 1)
