@@ -21,10 +21,10 @@ Timing = tuple[str, str, float]  # the kind of interface, its name and its secon
 _SPANS = {"before": "2026-09", "after": "2026-10"}
 _COMMANDS = """
     status | status --verify | scores | spend | waste | costliest | findings | judging | trust | compare
-    | compare 2026-09 2026-10 | explain 2026-09 2026-10 | judges | rejudge | query select(1) | check
-    | anchors lint {agent} | anchors import {verdicts} | anchors run {agent} | anchors list | alerts list
-    | alerts resolve --all | samples run {agent} --jobs {jobs} | samples list | samples scorecard
-    | samples compare --agent {name} --installed 1 --candidate 2 | report -o {scratch}/report.html
+    | compare 2026-09 2026-10 | explain 2026-09 2026-10 | show {conversation} | judges | rejudge | query select(1) | check
+    | anchors lint {agent} | anchors import {verdicts} | anchors run {agent} --policy {policy} | anchors list | alerts list
+    | alerts resolve --all | samples run {agent} --jobs {jobs} --policy {policy} | samples list | samples scorecard
+    | samples compare --agent {name} --installed 1.0 --candidate 2.0 | report -o {scratch}/report.html
     | notebooks {scratch}/notebooks --no-open | forget --conversation {conversation} --yes | rebuild"""
 
 
@@ -46,8 +46,9 @@ def timings(root: Path, folder: Path) -> Iterator[Timing]:
     names = {
         "agent": agent,
         "name": agent.stem,
-        "jobs": agents / "jobs.jsonl",
-        "verdicts": agents / "anchor-verdicts.csv",
+        "policy": agents / "policy.yaml",
+        "jobs": agents / "simulated-jobs.jsonl",
+        "verdicts": agents / "simulated-verdicts.csv",
     }
     for line in _COMMANDS.split("|"):
         words = [

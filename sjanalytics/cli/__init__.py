@@ -27,6 +27,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. What was committed before is kept.", err=True)
+            ctx.exit(130)
         except BrokenPipeError:
             raise  # click ends quietly on it
         except (SjError, OSError) as error:

@@ -27,7 +27,9 @@ _SHIFT = (
 @click.argument("before")
 @click.argument("after")
 @click.option(
-    "--turn", metavar="DAY", help="When the judge may have changed under its name, if not when it first judged AFTER."
+    "--turn",
+    metavar="DAY",
+    help="When the judge may have changed under its name, if not when it first judged AFTER.",
 )
 @json_option
 @filter_options

@@ -44,6 +44,8 @@ def refresh(
     with dask_executor(scheduler) if scheduler else nullcontext() as executor:
         summary = refresh(roots, progress=not quiet, executor=executor, **options)
     warn(summary.warnings)
+    for root in options["drop_roots"]:
+        click.echo(f"No longer reading {inert(root)}. Its rows stay.", err=True)
     if as_json:
         echo_json(summary)
     elif summary.new_rejects or not quiet:

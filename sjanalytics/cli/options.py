@@ -55,7 +55,7 @@ def filter_options(command: Command) -> Command:
     decorated: Command = filtered
     for key in reversed(keys):
         name = key.replace("_", "-")
-        text = f"Keep runs with this {name.replace('-', ' ')}. Can be repeated."
+        text = f"Keep the runs whose `{key}` is this. Can be repeated."
         decorated = click.option(f"--{name}", multiple=True, metavar="VALUE", help=text)(decorated)
     return decorated
 

@@ -69,7 +69,7 @@ def compare(
 
     Example: sjanalytics compare 2026-09 2026-10
     """
-    from sjanalytics.cli.output import comparison
+    from sjanalytics.cli.tables import comparison
 
     if len(sides) not in ((2,) if by else (0, 2)):
         raise click.UsageError("Give two sides, BEFORE and AFTER.")
@@ -83,7 +83,8 @@ def compare(
         frame = lake.compare_periods(sides[0], sides[1], **where)
     else:
         days = 28 if days is None else days
-        frame, sides = lake.headlines(days, **where), ("before", f"last {counted(days, 'day')}")
+        end = lake.sql("select local_day(recent_until) from lake_clock").item()
+        frame, sides = lake.headlines(days, **where), ("before", f"{counted(days, 'day')} to {end}")
     return frame, lambda rows: comparison(rows, *sides)
 
 

@@ -50,10 +50,22 @@ def status(lake: "Lake", verify: bool, as_json: bool) -> None:
     lines = [f"{heading + ':':14}{fact}" for heading, fact in found.facts().items()]
     lines += [f"{'Verified:':14}every file matches the manifest"] if verify else []
     lines += [f"Warning: {warning}" for warning in found.warnings]
+    lines += ["Rejected at present:"] if found.rejects else []
     lines += [f"  {reject.path}: {reject.reason}" for reject in found.rejects[:_SHOWN_REJECTS]]
     if len(found.rejects) > _SHOWN_REJECTS:
         lines.append('  ... and more: sjanalytics query "from rejects"')
     click.echo("\n".join(map(inert, lines)))
 
 
-COMMANDS = [query, status]
+@click.command()
+@click.argument("conversation")
+@opens_lake
+def show(lake: "Lake", conversation: str) -> None:
+    """Show a conversation's targets and findings, with the .sj file and line of each. An id's start is enough.
+
+    Example: sjanalytics show 7722
+    """
+    click.echo(lake.conversation(conversation))
+
+
+COMMANDS = [query, show, status]

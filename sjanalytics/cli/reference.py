@@ -93,7 +93,13 @@ def _columns(rows: Iterable[tuple[str, str, str]]) -> str:
 
 
 def _commands(command: click.Command = main, parent: click.Context | None = None) -> Iterator[str]:
-    context = click.Context(command, parent, command.name if parent else "sjanalytics", terminal_width=100)
+    context = click.Context(
+        command,
+        parent,
+        command.name if parent else "sjanalytics",
+        terminal_width=100,
+        **command.context_settings,
+    )
     yield f"## `{context.command_path}`" if parent else "# Commands"
     yield f"```text\n{command.get_help(context)}\n```"
     for _, child in sorted(command.commands.items()) if isinstance(command, click.Group) else ():

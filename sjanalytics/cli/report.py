@@ -37,6 +37,8 @@ def report(lake: "Lake", output: Path, days: int, where: dict[str, Any], **span:
 
     Example: sjanalytics report -o report.html --since 2026-10
     """
+    if output.suffix.lower() not in ("", ".html", ".htm"):
+        raise click.UsageError("The report is HTML, so name it .html. A browser can print it as a PDF.")
     from sjanalytics import charts
 
     click.echo(f"Wrote {charts.report(lake, output, days=days, **where, **span)}")

@@ -8,7 +8,7 @@ from sjanalytics.errors import UsageError
 from sjanalytics.lake.frames import as_frame
 from sjanalytics.lake.html import render
 from sjanalytics.lake.session import Session
-from sjanalytics.text import counted
+from sjanalytics.text import compact, counted, inert, score, words
 
 _QUERIES = {
     "runs": "from runs where conversation = $1 order by rank",
@@ -37,6 +37,19 @@ class Conversation:
     def __repr__(self) -> str:
         runs, targets = counted(len(self.runs), "run"), counted(len(self.targets), "target")
         return f"<Conversation {self.id!r}: {runs}, {targets}>"
+
+    def __str__(self) -> str:
+        lines = [f"Conversation {self.id}: {counted(len(self.runs), 'run')}"]
+        findings = self.findings.rows_by_key(["run_id", "target"], named=True)
+        for target in self.targets.iter_rows(named=True):
+            cost = f"{compact(target['tokens'])} tokens, {compact(target['avoidable_tokens'])} avoidable"
+            lines += ["", f"{target['target']}  {target['statement'] or ''}"]
+            lines.append(
+                f"    {words(target['class'])}, {score(target['score_final'])}; {cost}; {target['worked_on']}"
+            )
+            for found in findings.get((target["run_id"], target["target"]), ()):
+                lines += [f"    - {found['problem']}", f"      {found['file']}, line {found['line']}"]
+        return "\n".join(map(inert, lines))
 
     def _repr_html_(self) -> str:
         def by_target(frame: pl.DataFrame) -> object:

@@ -1,12 +1,13 @@
 """Puts the row of `explain_change` into words."""
 
+from datetime import date
 from typing import Any
 
 from sjanalytics.text import counted
 
 
-def evidence_for(row: dict[str, Any]) -> str:
-    """The answer's evidence, and what would settle it if it is open."""
+def evidence_for(row: dict[str, Any], until: date) -> str:
+    """The answer's evidence, and what would settle it if it is open. `until` ends the earlier span."""
     if row["change"] is None:
         return "One of the two spans has no scored target."
     said = [
@@ -14,6 +15,8 @@ def evidence_for(row: dict[str, Any]) -> str:
         f"judge, by {counted(row['rejudged'], 're-judged conversation')}, and {_points(row, 'agent_part')} "
         "from the agent and its work."
     ]
+    if not row["rejudged"] and row["judge_state"] == "steady":
+        said.append("Both spans had the same judging, so it needs no re-judgment.")
     if row["drifting_sets"]:
         said.append(
             f"The anchors of {', '.join(row['drifting_sets'])} drifted meanwhile, which points at the judge."
@@ -23,7 +26,7 @@ def evidence_for(row: dict[str, Any]) -> str:
     if row["answer"] == "cannot tell":
         if row["judge_state"] != "unclear":
             said.append("The judge moved." if row["judge_state"] == "moved" else "The judge held steady.")
-        said.append(_remedy(row["rejudgments_needed"], row["rejudgments_usd"]))
+        said.append(_remedy(row["rejudgments_needed"], row["rejudgments_usd"], until))
     return " ".join(said)
 
 
@@ -36,8 +39,8 @@ def _signed(points: int) -> str:
     return f"{points:+d}" if points else "0"
 
 
-def _remedy(needed: int | None, dollars: float | None) -> str:
+def _remedy(needed: int | None, dollars: float | None, until: date) -> str:
     if needed is None:
         return "No number of re-judgments would settle the rest: the spans hold too few conversations."
     cost = "at a cost that the judge does not report" if dollars is None else f"for about ${dollars:,.2f}"
-    return f"About {needed:,} more re-judgments would settle it, {cost}; `sjanalytics rejudge` draws them."
+    return f"About {needed:,} more re-judgments would settle it, {cost}: `sjanalytics rejudge --count {needed} --until {until}`."

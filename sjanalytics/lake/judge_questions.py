@@ -59,9 +59,16 @@ class JudgeQuestions:
 
         `turn` is the day on which a judge may have changed under its name, if not when it first judged `after`.
         """
-        days = self._spans(before, after) | {"turn": times.span(turn, None)[0]}
+        spans = self._spans(before, after)
+        days = spans | {"turn": times.span(turn, None)[0]}
         frame = ask(self.session, "explain_change", where, Filters, None, **days)
-        return frame.insert_column(1, pl.Series("evidence", [evidence_for(frame.row(0, named=True))]))
+        return frame.insert_column(
+            1,
+            pl.Series(
+                "evidence",
+                [evidence_for(frame.row(0, named=True), min(spans["before_until"], spans["after_until"]))],
+            ),
+        )
 
     def scorecard(self, period: Period = "week", *, since: Day = None, until: Day = None) -> pl.DataFrame:
         """Sampled jobs judged and passed, for each agent and version, with 95% intervals."""

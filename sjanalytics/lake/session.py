@@ -1,8 +1,10 @@
 """An in-memory DuckDB that follows a lake from commit to commit."""
 
+import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,7 +40,7 @@ class Session:
         self.lake, self.as_of = lake, as_of
         self.lock = threading.RLock()
         self._db = relations.connect()
-        self._defined: dict[str, str] = {}  # each name, with what kind of relation it is, if any
+        self._defined: set[str] = set()
         self._stamp: bytes | None = None
         self._changes = 0
         self._manifest = manifest.EMPTY
@@ -89,9 +91,12 @@ class Session:
         message = str(error)
         if isinstance(error, duckdb.CatalogException) and message.startswith("Catalog Error: Table"):
             views = [name for name, found in definitions.definitions().items() if found.is_view]
-            return (
-                f"{message.splitlines()[0]} The lake has: {', '.join(sorted([*TABLES, 'rejects', *views]))}."
-            )
+            wanted = re.search(r"name \W?(\w+)", message)
+            similar = get_close_matches(wanted[1].lower() if wanted else "", [*TABLES, "rejects", *views])
+            guess = f" Did you mean {' or '.join(similar)}?" if similar else ""
+            return f"{message.splitlines()[0]}{guess} `show tables` lists them all."
+        if re.search("Can only (delete from|update) base table|is not an? table", message):
+            return "A query cannot change the lake. To remove rows, use `sjanalytics forget`."
         return message
 
     def _follow(self) -> bool:
@@ -110,7 +115,8 @@ class Session:
             new.settings,
         ):
             return False
-        drops = "".join(f"drop {kind} if exists {name};" for name, kind in self._defined.items() if kind)
+        drops = "".join(f"drop view if exists {name};" for name in self._defined)
+        drops += "drop schema if exists cached cascade; create schema cached;"
         self._defined.clear()
         self._changes += 1
         zone = relations.literal(new.settings.timezone)
@@ -121,26 +127,27 @@ class Session:
         if words & _LISTS_THE_CATALOG:
             words = {*TABLES, "rejects", *definitions.definitions()}
         needed = [found for found in definitions.in_order(words) if found.name not in self._defined]
-        words = words.union(*(found.mentions for found in needed)) - self._defined.keys()
+        words = words.union(*(found.mentions for found in needed)) - self._defined
         for name in words & TABLES.keys():
             table = TABLES[name]
             rows = relations.select_table(table, relations.file_list(self.lake, self._manifest, table))
-            self._create("view", name, rows + (f" where {table.time} <= lake_as_of()" if self.as_of else ""))
+            self._create(name, rows + (f" where {table.time} <= lake_as_of()" if self.as_of else ""))
         if "rejects" in words:
-            self._create("view", "rejects", relations.select_rejects(self._manifest))
+            self._create("rejects", relations.select_rejects(self._manifest))
         for definition in needed:
             if definition.create_macro:
                 self._db.execute(definition.create_macro)
             if definition.is_view:
-                self._create("table" if definition.is_cached else "view", definition.name, definition.select)
-            self._defined.setdefault(definition.name, "")
+                self._create(definition.name, definition.select, definition.is_cached)
+            self._defined.add(definition.name)
 
-    def _create(self, kind: str, name: str, select: str) -> None:
-        if kind == "view":
-            self._db.execute(f"create view {name} with (defer_binding) as {select}")
-        else:
+    def _create(self, name: str, select: str, is_cached: bool = False) -> None:
+        """A cached view's rows lie in another schema, where a stray `delete` does not reach them."""
+        if is_cached:
             try:
-                self._db.execute(f"{_AS_WRITTEN}; create table {name} as {select}")
+                self._db.execute(f"{_AS_WRITTEN}; create or replace table cached.{name} as {select}")
             finally:
                 self._db.execute("reset disabled_optimizers; reset preserve_insertion_order")
-        self._defined[name] = kind
+            select = f"from cached.{name}"
+        self._db.execute(f"create view {name} with (defer_binding) as {select}")
+        self._defined.add(name)

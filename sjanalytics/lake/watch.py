@@ -52,7 +52,9 @@ def _of_refreshing(lake: Lake, max_age: float) -> Iterator[Problem]:
         yield Problem(
             "root_gone", f"{root} cannot be read; bring it back, or drop it with `refresh --drop-root`", root
         )
-    if max_age and manifest.settings.roots:
+    if max_age and (
+        manifest.settings.roots or not manifest.files
+    ):  # a lake of anchors alone is never refreshed
         hours = (
             (datetime.now(UTC) - manifest.refreshed_at) / timedelta(hours=1)
             if manifest.refreshed_at
@@ -73,7 +75,7 @@ def _of_limits(
         if measure == "score_final" and change is not None and _exceeds(-change, max_drop):
             detail = f"the score fell from {row['before']:.2f} to {after:.2f} in the last {days} days"
             if row["difference_low"] is not None:
-                detail += f" (change {row['difference_low']:+.2f} to {row['difference_high']:+.2f})"
+                detail += f" (95% interval of the change: {row['difference_low']:+.2f} to {row['difference_high']:+.2f})"
             yield Problem("score_drop", detail)
         if measure == "avoidable_share" and _exceeds(after, max_avoidable):
             detail = f"{after:.1%} of reviewed tokens were avoidable in the last {days} days"

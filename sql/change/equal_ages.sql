@@ -5,17 +5,19 @@
 -- arguments: relation, days, filters
 with bounds as (
     select
-        to_timestamp(epoch(judged_until) - 2 * days * 86400) as starts_at,
-        to_timestamp(epoch(judged_until) - days * 86400) as turns_at,
+        to_timestamp(epoch(recent_until) - 2 * days * 86400) as starts_at,
+        to_timestamp(epoch(recent_until) - days * 86400) as turns_at,
+        recent_until as ends_at,
+        to_timestamp(epoch(judged_until) - days * 86400) as as_old_at,
         least(lag_days, days) as grace_days
     from lake_clock
 ),
 
 recent as (
-    select facts.*, turns_at
+    select facts.*, turns_at, as_old_at
     from sliced(relation, 'all', null, null, null, filters) as facts
     cross join bounds
-    where worked_at > starts_at
+    where worked_at > starts_at and worked_at <= ends_at
 ),
 
 beginnings as (
@@ -33,7 +35,7 @@ fairness as (
     cross join bounds
 )
 
-select recent.* exclude (turns_at), worked_at > turns_at as is_after, is_equal_age, is_covered
+select recent.* exclude (turns_at, as_old_at), worked_at > turns_at as is_after, is_equal_age, is_covered
 from recent
 cross join fairness
-where worked_at > turns_at or first_judged_at <= turns_at or not is_equal_age
+where worked_at > turns_at or first_judged_at <= as_old_at or not is_equal_age

@@ -6,6 +6,9 @@ import polars as pl
 import pytest
 from builder import target, used
 
+import sjanalytics
+from sjanalytics.cli.tables import table
+
 SPEND = "select talk, tokens, money from spend order by talk"
 
 
@@ -20,7 +23,7 @@ def query(archive, cli):
 def test_each_format_gives_the_same_rows_and_keeps_unknown_apart_from_zero(query):
     header, _, *rows = query(SPEND).stdout.splitlines()
     assert [line.split() for line in [header, *rows]] == [
-        ["talk", "tokens", "money"], ["a", "1,200", "0.500"], ["b", "30", "-"],
+        ["talk", "tokens", "money"], ["a", "1200", "0.500"], ["b", "30", "-"],
     ]  # fmt: skip
     assert query(SPEND, "--format", "csv").stdout == "talk,tokens,money\na,1200,0.5\nb,30,\n"
     objects = [{"talk": "a", "tokens": 1200, "money": 0.5}, {"talk": "b", "tokens": 30, "money": None}]
@@ -111,3 +114,27 @@ def test_a_mistake_is_exit_2_and_names_its_cause(query):
     ]:
         result = query(*arguments)
         assert (result.exit_code, result.stdout, cause in result.stderr) == (2, "", True), arguments
+
+
+def test_a_query_cannot_change_what_an_open_lake_answers(archive):
+    archive.add_run()
+    with archive.lake() as lake:
+        for change in ("delete from runs", "update runs set source = 'x'", "insert into runs from runs"):
+            with pytest.raises(sjanalytics.UsageError, match="cannot change the lake"):
+                lake.sql(change)
+        assert lake.sql("select source from runs").rows() == [("archive",)]
+
+
+def test_an_ending_that_names_no_format_is_refused(archive, cli):
+    archive.refresh()
+    result = cli("query", "select 1", "-o", "scores.xlsx")
+    assert (result.exit_code, "no format for .xlsx" in result.output) == (2, True)
+    assert not (archive.root.parent / "scores.xlsx").exists()
+
+
+@pytest.mark.parametrize(("width", "lines"), [(200, 3), (50, 4), (20, 2)])
+def test_a_table_fits_the_terminal(monkeypatch, width, lines):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", str(width))
+    frame = pl.DataFrame({"n": [1], "text": ["twelve short words " * 3 + "end"]})
+    assert len(table(frame).splitlines()) == lines  # one row, wrapped in two, or a line a column

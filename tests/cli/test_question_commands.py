@@ -52,7 +52,14 @@ def test_compare_shows_each_measure_in_its_unit_and_no_empty_row(archive, cli):
         archive.add_run(f"c{day}", talks={"a": tokens}, targets=[judged], worked_at=f"2026-10-0{day}T12:00")
     archive.refresh()
     table, notes = cli("compare", "--days", 1).stdout.split("\n\n")
-    assert cells(table)[0] == ["before", "last 1 day", "change", "95% interval", "reading", "conversations"]
+    assert cells(table)[0] == [
+        "before",
+        "1 day to 2026-10-03",
+        "change",
+        "95% interval",
+        "reading",
+        "conversations",
+    ]
     assert [row[:4] for row in cells(table)[1:]] == [
         ["final score", "0.500", "1.000", "+0.500"],
         ["avoidable share", "30.0%", "20.0%", "-10.0 pts"],

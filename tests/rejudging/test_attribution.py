@@ -107,7 +107,8 @@ def test_a_name_that_judged_the_spans_on_different_days_is_not_cleared_by_its_na
     work(archive, SEPTEMBER, 0.8, judged_at="2026-11-01T12:00")
     work(archive, OCTOBER, 0.5, judged_at="2026-11-20T12:00")
     assert explained(archive)["answer"] == "cannot tell"
-    assert explained(archive, turn="2026-10-15")["answer"] == "agent"
+    assert explained(archive, turn="2027-11-10")["answer"] == "cannot tell"  # a mistyped day clears nobody
+    assert archive.lake().explain_change("2026-10", "2026-09")["answer"][0] == "cannot tell"
 
 
 def test_an_empty_span_cannot_be_explained(archive):

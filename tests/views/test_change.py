@@ -46,7 +46,7 @@ def test_a_backlog_judged_in_one_night_keeps_its_dates_and_shows_no_change(archi
     for day in range(15):
         work(archive, day, waits=15 - day)
     lake = archive.lake()
-    assert totals(lake)["tokens"] == (700, 600, None, "cannot tell")
+    assert totals(lake)["tokens"] == (700, 700, None, "cannot tell")
     assert lake.spend_trend("day")["tokens"].to_list() == [100] * 15
     assert lake.sql("select lag_days from lake_clock").item() == 1
 

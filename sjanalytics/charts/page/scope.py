@@ -34,7 +34,7 @@ class Scope:
     @cached_property
     def last_day(self) -> date | None:
         """The day on which the headlines end."""
-        ((day,),) = self.lake.session.rows("select local_day(judged_until) from lake_clock")
+        ((day,),) = self.lake.session.rows("select local_day(recent_until) from lake_clock")
         return cast(date | None, day)
 
     def days_back(self, days: int) -> date:
