@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from sjanalytics.ingest.runs import Entry
-from sjanalytics.lake import parquet
+from sjanalytics.lake import disk, parquet
 from sjanalytics.lake.arrow import Columns, Integers, schema_of
 from sjanalytics.lake.commit import Staged
 from sjanalytics.lake.fields import fields_of
@@ -84,7 +85,7 @@ class _Month:
                 self._convert(_TABLE_ROW.get(kind, kind), rows)
         self._codes, self._lines, self._batched_bytes = bytearray(), [], 0
 
-    def write(self, staging: Path, month: str) -> list[Staged]:
+    def write(self, staging: Path, month: str, flush: Callable[[Path], None]) -> list[Staged]:
         names = [field.name for field in fields_of(Origin)]
         origins = dict(zip(names, Columns(Origin).extend(self._origins).finish(), strict=True))
         ends = pa.array(self._ends, pa.int32())
@@ -99,7 +100,7 @@ class _Month:
                 leading = [lines if name == "line" else origins[name].take(files) for name in table.origin]
                 rows = pa.table([*leading, *columns], schema=schema_of(table))
                 if (kept := rows.filter(is_kept.take(files)) if self._refused else rows).num_rows:
-                    staged.append(parquet.stage(staging, table, month, [kept]))
+                    staged.append(parquet.stage(staging, table, month, [kept], flush))
         return staged
 
     def _decoded(self, kind: type, lines: _Rows) -> _Rows:
@@ -162,7 +163,8 @@ class Flattener:
         """Write what is in memory."""
         for month in self._months.values():  # all first: a regroup can fall in another month than its run
             month.decode()
-        while self._months:
-            name, month = self._months.popitem()
-            self.staged += month.write(self._staging, name)
+        with disk.flushing() as flush:
+            while self._months:
+                name, month = self._months.popitem()
+                self.staged += month.write(self._staging, name, flush)
         self._unwritten_bytes = 0

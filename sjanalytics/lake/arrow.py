@@ -198,6 +198,7 @@ def _getter(_owner: type, attribute: str) -> Any:
     return eval(f"lambda parts: [part.{attribute} for part in parts]")
 
 
+@cache
 def _arrow_type(field: Field) -> pa.DataType:
     if field.kind == "struct":
         return pa.struct((child.name, _arrow_type(child)) for child in field.children)

@@ -2,6 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -32,3 +35,13 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def flushing() -> Iterator[Callable[[Path], None]]:
+    """A `flush` that waits for the disk in the background. On leaving, every file is on it."""
+    flushes: list[Future[None]] = []
+    with ThreadPoolExecutor(1) as waiter:
+        yield lambda path: flushes.append(waiter.submit(flush, path))
+    for finished in flushes:
+        finished.result()

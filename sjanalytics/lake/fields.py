@@ -14,7 +14,7 @@ from sjanalytics.sj.frames.base import Trait
 _SCALARS = {str: "varchar", int: "bigint", float: "double", bool: "boolean", datetime: "timestamptz"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     """One declared field. `kind` is a scalar DuckDB type, `json`, `map`, `list` or `struct`."""
 
