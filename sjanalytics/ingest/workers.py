@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from functools import cache
@@ -39,6 +40,8 @@ class Workers:
         if self._executor is None and (cores := _cores()) > 1:
             from loky import ProcessPoolExecutor
 
+            # Where psutil is installed, loky takes the memory that a large shard needs for a leak.
+            warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
             quiet = {"OPENBLAS_NUM_THREADS": "1"}
             pool = ProcessPoolExecutor(cores, initializer=_start, initargs=(os.getpid(),), env=quiet)
             pool.submit(os.getpid)
