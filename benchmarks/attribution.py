@@ -26,7 +26,7 @@ REPLACED = ("none", "half", "all")
 
 
 def answers(world: str, seed: int, folder: Path) -> dict[str, str]:
-    """What is answered when re-judgments have replaced none, half and all of the earlier period's verdicts."""
+    """The answers when re-judgments have replaced none, half and all of the earlier period's verdicts."""
     judge_moves, agent_moves = WORLDS[world]
     new_judge = Judge(
         model="judge-5" if judge_moves and seed % 2 == 0 else "judge-4", offset=-0.1 * judge_moves

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import nbclient
 import nbformat
@@ -21,9 +22,10 @@ Timing = tuple[str, str, float]  # the kind of interface, its name and its secon
 _SPANS = {"before": "2026-09", "after": "2026-10"}
 _COMMANDS = """
     status | status --verify | scores | spend | waste | costliest | findings | judging | trust | compare
-    | compare 2026-09 2026-10 | explain 2026-09 2026-10 | show {conversation} | judges | rejudge | query select(1) | check
-    | anchors lint {agent} | anchors import {verdicts} | anchors run {agent} --policy {policy} | anchors list | alerts list
-    | alerts resolve --all | samples run {agent} --jobs {jobs} --policy {policy} | samples list | samples scorecard
+    | compare 2026-09 2026-10 | explain 2026-09 2026-10 | show {conversation} | judges | rejudge
+    | query select(1) | check | anchors lint {agent} | anchors import {verdicts}
+    | anchors run {agent} --policy {policy} | anchors list | alerts list | alerts resolve --all
+    | samples run {agent} --jobs {jobs} --policy {policy} | samples list | samples scorecard
     | samples compare --agent {name} --installed 1.0 --candidate 2.0 | report -o {scratch}/report.html
     | notebooks {scratch}/notebooks --no-open | forget --conversation {conversation} --yes | rebuild"""
 
@@ -92,7 +94,11 @@ def _calls(lake: sjanalytics.Lake, conversation: str) -> Iterator[tuple[str, str
         if not name.startswith("_") and name != "close":
             yield "method", name, bound(method)
             if name in charts.__all__:
-                yield "chart", name, lambda draw=bound(getattr(charts, name), lake): draw().to_dict()
+                yield "chart", name, partial(_drawn, bound(getattr(charts, name), lake))
+
+
+def _drawn(chart: Callable[[], Any]) -> object:
+    return chart().to_dict()
 
 
 def _run_notebook(notebook: Path, lake: Path) -> None:

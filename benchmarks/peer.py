@@ -35,9 +35,10 @@ def ingest(root: Path, into: Path) -> None:
             " from frames where tag = 'header' and (json ->> 'stage') = 'close'"
         )
         for tag, structure in structures().items():
-            rows = f"select run, month, unnest(json_transform(json, '{structure}')) from frames join months using (run)"
+            rows = f"select run, month, unnest(json_transform(json, '{structure}'))"
             db.execute(
-                f"copy ({rows} where tag = '{tag}') to '{into / tag}' (format parquet, compression zstd, partition_by month)"
+                f"copy ({rows} from frames join months using (run) where tag = '{tag}')"
+                f" to '{into / tag}' (format parquet, compression zstd, partition_by month)"
             )
 
 

@@ -29,7 +29,10 @@ def _round(shape: str, scratch: Path) -> dict[str, float]:
         file.read_bytes()
     full = command("refresh", root, "--lake", lake)
     # In a process of its own, so that its memory is given back.
-    script = "import sys, pathlib; from benchmarks import clock, peer; peer.structures(); print(clock.seconds(peer.ingest, *map(pathlib.Path, sys.argv[1:])))"
+    script = (
+        "import sys, pathlib; from benchmarks import clock, peer; peer.structures();"
+        "print(clock.seconds(peer.ingest, *map(pathlib.Path, sys.argv[1:])))"
+    )
     theirs = float(subprocess.check_output([sys.executable, "-c", script, root, scratch]).split()[-1])
     if shape == "trickle":
         _trickle(root, lake)

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import datetime
 from hashlib import sha256
 
 import every_field as shapes

@@ -58,7 +58,7 @@ def sample_lake(tmp_path_factory):
 @pytest.mark.catalog
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, workplace, cli):
-    """`python`, `sql` and `console` blocks run on the samples. `sh` and `text` blocks need a user's own data."""
+    """`python`, `sql` and `console` blocks run on the samples. The others need a user's own data."""
     sjanalytics.refresh(progress=False)  # points sj.duckdb at the copy
     with sjanalytics.open() as lake:
         names = {"sj": sjanalytics, "lake": lake}

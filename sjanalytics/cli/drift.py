@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from sjanalytics.lake.lake import Lake
 
 _SHIFT = (
-    "judge_before judge_after conversations pairs unmatched flipped_down:down flipped_up:up shift shift_low:low"
-    " shift_high:high is_selected:unfair_draw"
+    "judge_before judge_after conversations pairs unmatched flipped_down:down flipped_up:up shift"
+    " shift_low:low shift_high:high is_selected:unfair_draw"
 )
 
 

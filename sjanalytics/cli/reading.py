@@ -61,7 +61,9 @@ def status(lake: "Lake", verify: bool, as_json: bool) -> None:
 @click.argument("conversation")
 @opens_lake
 def show(lake: "Lake", conversation: str) -> None:
-    """Show a conversation's targets and findings, with the .sj file and line of each. An id's start is enough.
+    """Show a conversation's targets and findings, with the .sj file and line of each.
+
+    The start of its id is enough.
 
     Example: sjanalytics show 7722
     """

@@ -60,7 +60,8 @@ def _views() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         with writing(Path(folder), create=True):
             session = Session(Path(folder))
-        yield f"## Refused runs\n\n### `rejects`\n\n{REJECTS_DESCRIPTION}\n\n{_view_columns(session, 'rejects')}"
+        yield f"## Refused runs\n\n### `rejects`\n\n{REJECTS_DESCRIPTION}"
+        yield _view_columns(session, "rejects")
         for subject, found in groupby(definitions().values(), lambda definition: definition.subject):
             yield f"## {subject.capitalize()}"
             yield from (_definition(session, definition) for definition in found)

@@ -31,7 +31,8 @@ class Budget:
     @classmethod
     def today(cls, session: Session, agent: str, daily_usd: float) -> "Budget":
         day = datetime.now(UTC).date()
-        sql = "select coalesce(sum(cost_usd), 0) from judging_spend where lower(agent) = lower(?) and utc_day = ?"
+        sql = "select coalesce(sum(cost_usd), 0) from judging_spend"
+        sql += " where lower(agent) = lower(?) and utc_day = ?"
         ((spent,),) = session.rows(sql, [agent, day])
         return cls(day, daily_usd - spent)
 

@@ -138,7 +138,8 @@ class Sampler:
         answers: dict[str, Answer] = {}
         forgotten_meanwhile: list[Job] = []
         budget = Budget.today(session, self.agent.name, self.settings.daily_budget_usd)
-        sql = "select coalesce(sum(anchors_usd), 0) from judging_spend where lower(agent) = lower(?) and utc_day = ?"
+        sql = "select coalesce(sum(anchors_usd), 0) from judging_spend"
+        sql += " where lower(agent) = lower(?) and utc_day = ?"
         ((anchors_usd,),) = session.rows(sql, [self.agent.name, budget.day])
         started = datetime.now(UTC)
 

@@ -1,8 +1,7 @@
 """Writes that survive a power cut."""
 
 import os
-from collections.abc import Iterable
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path

@@ -11,9 +11,9 @@ def evidence_for(row: dict[str, Any], until: date) -> str:
     if row["change"] is None:
         return "One of the two spans has no scored target."
     said = [
-        f"The score went from {row['before']:.2f} to {row['after']:.2f}: {_points(row, 'judge_part')} from the "
-        f"judge, by {counted(row['rejudged'], 're-judged conversation')}, and {_points(row, 'agent_part')} "
-        "from the agent and its work."
+        f"The score went from {row['before']:.2f} to {row['after']:.2f}: {_points(row, 'judge_part')} "
+        f"from the judge, by {counted(row['rejudged'], 're-judged conversation')}, "
+        f"and {_points(row, 'agent_part')} from the agent and its work."
     ]
     if not row["rejudged"] and row["judge_state"] == "steady":
         said.append("Both spans had the same judging, so it needs no re-judgment.")
@@ -43,4 +43,5 @@ def _remedy(needed: int | None, dollars: float | None, until: date) -> str:
     if needed is None:
         return "No number of re-judgments would settle the rest: the spans hold too few conversations."
     cost = "at a cost that the judge does not report" if dollars is None else f"for about ${dollars:,.2f}"
-    return f"About {needed:,} more re-judgments would settle it, {cost}: `sjanalytics rejudge --count {needed} --until {until}`."
+    command = f"sjanalytics rejudge --count {needed} --until {until}"
+    return f"About {needed:,} more re-judgments would settle it, {cost}: `{command}`."

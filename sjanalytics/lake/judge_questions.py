@@ -57,7 +57,7 @@ class JudgeQuestions:
     ) -> pl.DataFrame:
         """One row: is the change in score between two spans the judge's or the agent's? See `evidence`.
 
-        `turn` is the day on which a judge may have changed under its name, if not when it first judged `after`.
+        `turn` is when a judge may have changed under its name, if not when it first judged `after`.
         """
         spans = self._spans(before, after)
         days = spans | {"turn": times.span(turn, None)[0]}

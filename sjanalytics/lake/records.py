@@ -31,7 +31,7 @@ class Sighting(Part):
 
 
 class WaitingFile(Part):
-    """A verified file from OpenTelemetry whose run has not all come. It leaves this table when the run lands."""
+    """A verified file from OpenTelemetry whose run has not all come. It leaves when the run lands."""
 
     root: Annotated[Word, "The root that it was read from."]
     path: Annotated[Id, "Its path in the sender's archive."]

@@ -45,7 +45,8 @@ class Status(msgspec.Struct, kw_only=True):
 def status_of(session: Session) -> Status:
     manifest = session.manifest
     ((runs, conversations, first, last),) = session.rows(
-        "select count(*), count(distinct conversation), least(min(worked_on), (select local_day(min(to_at)) from talk_standings)), max(worked_on) from runs"
+        "select count(*), count(distinct conversation),"
+        " least(min(worked_on), (select local_day(min(to_at)) from talk_standings)), max(worked_on) from runs"
     )
     return Status(
         lake=str(session.lake),

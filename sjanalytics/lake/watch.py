@@ -75,7 +75,8 @@ def _of_limits(
         if measure == "score_final" and change is not None and _exceeds(-change, max_drop):
             detail = f"the score fell from {row['before']:.2f} to {after:.2f} in the last {days} days"
             if row["difference_low"] is not None:
-                detail += f" (95% interval of the change: {row['difference_low']:+.2f} to {row['difference_high']:+.2f})"
+                interval = f"{row['difference_low']:+.2f} to {row['difference_high']:+.2f}"
+                detail += f" (95% interval of the change: {interval})"
             yield Problem("score_drop", detail)
         if measure == "avoidable_share" and _exceeds(after, max_avoidable):
             detail = f"{after:.1%} of reviewed tokens were avoidable in the last {days} days"

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 import pytest
 from builder import target
-from pytest import approx
 
 from benchmarks import attribution
 from sjanalytics.lake.commit import writing
@@ -38,7 +37,7 @@ def test_each_answer(archive, name, judge_part, agent_part, answer):
     work(archive, OCTOBER, 0.8 + judge_part + agent_part, name)
     row = explained(archive)
     assert (row["answer"], row["rejudged"]) == (answer, 2 * EACH)
-    assert (row["judge_part"], row["agent_part"]) == approx((judge_part, agent_part))
+    assert (row["judge_part"], row["agent_part"]) == pytest.approx((judge_part, agent_part))
 
 
 @pytest.mark.parametrize(("replaced", "left"), [(EACH // 2, -0.15), (EACH, 0)])
@@ -47,7 +46,7 @@ def test_the_offset_is_not_taken_out_twice_when_rejudgments_replace_verdicts(arc
     work(archive, SEPTEMBER, 0.5, "new", NOVEMBER, count=replaced)
     work(archive, OCTOBER, 0.5, "new")
     row = explained(archive)
-    assert (row["change"], row["judge_part"], row["agent_part"]) == approx((left, left, 0))
+    assert (row["change"], row["judge_part"], row["agent_part"]) == pytest.approx((left, left, 0))
 
 
 @pytest.mark.parametrize("name", ["new", "old"])
@@ -58,7 +57,7 @@ def test_without_rejudgments_it_says_how_many_would_tell_and_their_cost(archive,
     # 0.2 squared over the variance that the judge's part can still take: (0.1 / 2.33) squared, less its own.
     own = 2 * (2.069 / 1.96) ** 2 * (EACH / (EACH - 1)) * 0.25 / EACH**2
     needed = 0.04 / ((0.1 / 2.33) ** 2 - own)
-    assert (row["answer"], row["rejudgments_needed"]) == ("cannot tell", approx(needed, abs=1.5))
+    assert (row["answer"], row["rejudgments_needed"]) == ("cannot tell", pytest.approx(needed, abs=1.5))
     assert row["rejudgments_usd"] == 0.5 * row["rejudgments_needed"]
     assert cli("explain", "2026-09", "2026-10").stdout.startswith(
         "Answer: cannot tell\nThe score went from 0.80 to 0.50"

@@ -2,7 +2,6 @@
 
 import pytest
 from builder import target
-from pytest import approx
 
 import sjanalytics
 
@@ -50,7 +49,7 @@ def test_the_paired_shift_has_an_interval_over_conversations(archive):
     margin = 2.201 * (12 / 11 * squares) ** 0.5 / 12  # Student's t on 11 degrees of freedom
     assert (row["judge_before"], row["judge_after"]) == ("judge/old@kit-1", "judge/new@kit-1")
     assert (row["conversations"], row["flipped_down"], row["flipped_up"], row["shift"]) == (12, 3, 0, -0.25)
-    assert (row["shift_low"], row["shift_high"]) == approx((-0.25 - margin, -0.25 + margin), abs=0.001)
+    assert (row["shift_low"], row["shift_high"]) == pytest.approx((-0.25 - margin, -0.25 + margin), abs=0.001)
     assert not row["is_selected"]
 
 
