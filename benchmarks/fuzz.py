@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["sjanalytics"]):
     from sjanalytics.lake.arrow import Columns
     from sjanalytics.shipped import shipped
     from sjanalytics.sj import parse
-    from sjanalytics.sj.lines import DECODE_ERRORS, TYPES, code_by_opening, decoder
+    from sjanalytics.sj.lines import DECODE_ERRORS, TYPES, announced_codes, decoder
     from sjanalytics.sj.quick import quick_decoder
 
 
@@ -37,7 +37,7 @@ def sealed_again(data: bytes) -> bytes:
 
 
 def check_decoders_agree(line: bytes) -> None:
-    if kind := TYPES[code_by_opening(line[:32])]:
+    if kind := TYPES[announced_codes([line])[0]]:
         try:
             quick = quick_decoder(kind)(line)
         except DECODE_ERRORS:
@@ -65,7 +65,7 @@ def seed(corpus: Path) -> None:
     for path in sorted(shipped("data-samples").rglob("*.sj"))[::7]:
         header, *body = path.read_bytes().splitlines(keepends=True) or [b""]
         for line in body:
-            found.setdefault((path.name.split("-")[1], code_by_opening(line[:32])), []).append(header + line)
+            found.setdefault((path.name.split("-")[1], announced_codes([line])[0]), []).append(header + line)
     for (stage, code), inputs in found.items():
         for pick in (min, max):
             (corpus / f"{stage}-{code}-{pick.__name__}").write_bytes(sealed_again(pick(inputs, key=len)))

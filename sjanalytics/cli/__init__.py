@@ -1,5 +1,7 @@
 """The `sjanalytics` command. A command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import os
 from typing import Any
 
@@ -47,9 +49,10 @@ def main() -> None:
     Exit 0 means fine, 1 that a problem was found, and 2 that the command could not run.
     Start with: sjanalytics demo
     """
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # numpy comes with pyarrow, and its threads only slow the start
+    # Three savings of a process that lives for a second: numpy's threads, and searches for garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 for _module in (alerts, anchors, demo, drift, ingest, notebooks, questions, reading, report, samples, upkeep):

@@ -5,11 +5,12 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, ClassVar, Self
 
 from sjanalytics.errors import SjError, UsageError
 from sjanalytics.lake.manifest import Reject
-from sjanalytics.sj.files import read_bytes
+from sjanalytics.sj.files import read_bytes, read_small
 from sjanalytics.sj.reader import Unsealed, unseal
 
 _CLOSE = re.compile(r"s\d+-close-.*\.sj")
@@ -17,6 +18,7 @@ _REGROUP = re.compile(r"g\d+-regroup-.*\.sj")
 STAGE_FILE = re.compile(r"[sg]\d+-[a-z]+-.*\.sj")
 _RUN_FOLDER = re.compile(r"j\d{6,}")
 _PASSED_OVER = {"_removed", "_building", "_removing"}
+_READ_TOGETHER, _MOST_FILES_AHEAD = 50, 16
 
 
 class Unavailable(SjError):
@@ -33,20 +35,35 @@ class RunFolder:
     path: str
     closes: list[str]
     regroups: list[str]
+    stages: list[str]  # all but regroups
+    contents: dict[str, Any] | None = field(default=None, kw_only=True)  # what was read ahead
+    month: bytes = field(default=b"", kw_only=True)  # when it seems to have closed, where that is known
     is_known: bool = field(default=False, kw_only=True)  # its runs are in the lake, and only a regroup is new
 
     parallel_from: ClassVar[int | None] = None  # how few are worth starting processes for, if not the usual
 
     @classmethod
     def holding(cls, path: str, names: Collection[str], **more: Any) -> Self:
-        closes = [name for name in names if "-close-" in name and _CLOSE.fullmatch(name)]
+        stages = [name for name in names if name[0] == "s" and name.endswith(".sj")]
+        closes = [name for name in stages if "-close-" in name and _CLOSE.fullmatch(name)]
         regroups = [name for name in names if "-regroup-" in name and _REGROUP.fullmatch(name)]
-        return cls(path, sorted(closes), sorted(regroups), **more)
+        return cls(path, sorted(closes), sorted(regroups), stages, **more)
 
     @classmethod
     def fetched(cls, folders: Iterable[Self]) -> Iterable[Self]:
-        """The folders, each when it is ready to be read."""
-        return folders
+        """The folders, each when it is ready. Reading files apart from checking them is faster for both."""
+        rest = iter(folders)
+        while batch := list(islice(rest, _READ_TOGETHER)):
+            pairs = [(folder, folder.needed()[:_MOST_FILES_AHEAD]) for folder in batch]
+            contents = iter(read_small([f"{it.path}{os.sep}{name}" for it, names in pairs for name in names]))
+            for folder, names in pairs:
+                folder.contents = dict(zip(names, contents, strict=False))
+                yield folder
+                folder.contents = None
+
+    def needed(self) -> list[str]:
+        """The files that are worth reading ahead."""
+        return (self.closes if self.is_known else self.stages) + self.regroups
 
     def path_of(self, name: str) -> str:
         return f"{self.path}{os.sep}{name}"
@@ -54,7 +71,7 @@ class RunFolder:
     def open(self, name: str) -> Unsealed:
         path = self.path_of(name)
         try:
-            return unseal(read_bytes(path), path)
+            return unseal((self.contents and self.contents.get(name)) or read_bytes(path), path)
         except FileNotFoundError:
             if self.closes and not any(os.path.lexists(self.path_of(close)) for close in self.closes):
                 raise Unavailable(f"{self.path} was removed while it was being read") from None

@@ -1,28 +1,23 @@
 """Cuts new folders into shards, and commits each shard's result as it arrives."""
 
-import os
-from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib import import_module
-from itertools import accumulate
-from math import ceil
 
 from sjanalytics.ingest.barred import Barred
 from sjanalytics.ingest.folders import RunFolder, printable
-from sjanalytics.ingest.progress import Progress
+from sjanalytics.ingest.progress import progress_bar
 from sjanalytics.ingest.settled import Settled
-from sjanalytics.ingest.shard import Found, Later, Shard, ShardResult, ingest_shard
+from sjanalytics.ingest.shard import Batch, Found, Later, Shard, ShardResult, ingest_shard
+from sjanalytics.ingest.shares import shares_of, sizes_of
 from sjanalytics.ingest.workers import Workers
 from sjanalytics.lake import catalog
 from sjanalytics.lake.commit import Writer
 from sjanalytics.lake.manifest import Reject, Settings
 from sjanalytics.lake.records import Sighting
 
-SHARD_RUNS = 7_500
 PARALLEL_FROM_BYTES = 16 * 2**20  # below this, starting processes takes longer than the work
-_MEASURED_RUNS = 400  # more runs than this even out by themselves, and asking their sizes takes time
 
 
 @dataclass
@@ -66,24 +61,26 @@ class Load:
         if not self.folders:
             return
         self._recall()
-        is_few = 1 < len(self.folders) < _MEASURED_RUNS
-        sizes = {it.path: _bytes_in(it.path) for it in self.folders if not it.is_known} if is_few else {}
+        sizes = sizes_of(self.folders)
         if sum(sizes.values()) >= PARALLEL_FROM_BYTES:
             self.workers.spread()
-        shards = self._shards(self.workers.count_for(len(self.folders)), sizes)
-        with closing(Progress(len(self.folders), self.writer.staging, self.show_progress)) as progress:
-            for shard, result in self.workers.run(ingest_shard, shards, lambda: self._meanwhile(progress)):
+        workers, staging = self.workers, self.writer.staging
+        shares = shares_of(self.folders, sizes, workers)
+        whole = Shard([], frozenset(self._known), self.barred, staging, self.settings.keep_text)
+        shards = [replace(whole, batches=share) for share in shares]
+        with progress_bar(len(self.folders), staging, self.show_progress):
+            for shard, result in workers.run(ingest_shard, shards, self._meanwhile):
+                taken = shard.folders[: len(result.folders)]
                 new = result.new_keys()
                 if copies := new & self._known:  # another shard held them under another name
-                    shards.append(replace(shard, known=shard.known | copies))
+                    shards.append(replace(shard, batches=[Batch(taken)], known=shard.known | copies))
                 else:
-                    self._commit(shard, result)
+                    self._commit(taken, result)
                     self._known |= new
         self.folders, self.root_of = [], {}
 
-    def _meanwhile(self, progress: Progress) -> None:
+    def _meanwhile(self) -> None:
         """While the workers are busy, get ready what the end of the refresh will need."""
-        progress.update()
         import_module("sjanalytics.lake.parquet")
         catalog.template(self.writer.lake, self.writer.staging)
 
@@ -97,34 +94,14 @@ class Load:
             self._sighted = set(session.rows("select run_id, path from sightings"))
             regroups = session.rows("select run_id || '/' || digest from headers where stage = 'regroup'")
         self._known = {run_id for run_id, _ in self._sighted} | {key for (key,) in regroups}
-        if fetched := [folder for folder in self.folders if folder.parallel_from]:
-            # A close is named by its digest, so the rest of a run that the lake has need not be fetched.
-            endings = {f"{run_id[:12]}.sj" for run_id in (*self._known, *self.barred.runs)}
-            for folder in fetched:
-                folder.is_known |= all(name.rpartition("-")[2] in endings for name in folder.closes)
-
-    def _shards(self, workers: int, sizes: dict[str, int]) -> list[Shard]:
-        """Equal shards, the same number for each worker, with the copies of a run side by side."""
-        copies = defaultdict(list)
+        # A close is named by its digest, so the rest of a run that the lake has need not be read ahead.
+        endings = {f"{run_id[:12]}.sj" for run_id in (*self._known, *self.barred.runs)}
         for folder in self.folders:
-            copies[folder.closes[0]].append(folder)
-        groups = list(copies.values())
-        count = workers * ceil(len(groups) / (workers * SHARD_RUNS))
-        weights = [sizes.get(group[0].path) or 1 for group in groups]
-        total, shares = sum(weights), defaultdict[int, list[RunFolder]](list)
-        for group, weight, end in zip(groups, weights, accumulate(weights), strict=True):
-            shares[int((end - weight / 2) * count / total)] += group
-        staging, known = self.writer.staging, frozenset(self._known)
-        return [
-            Shard(
-                folders, known, self.barred, staging, self.settings.keep_text, staging / f"progress-{number}"
-            )
-            for number, folders in shares.items()
-        ]
+            folder.is_known |= all(name.rpartition("-")[2] in endings for name in folder.closes)
 
-    def _commit(self, shard: Shard, result: ShardResult) -> None:
+    def _commit(self, folders: list[RunFolder], result: ShardResult) -> None:
         sightings: list[Sighting] = []
-        for folder, results in zip(shard.folders, result.folders, strict=True):
+        for folder, results in zip(folders, result.folders, strict=True):
             for found in results:
                 if isinstance(found, Reject):
                     self.rejects.add(found)
@@ -154,12 +131,3 @@ class Load:
         self._sighted.add((run.run_id, path))
         source, sender = self.settings.roots[self.root_of[folder.path]], folder.sender_of(run.name)
         return [Sighting(run.run_id, run.judged_at, source, path, self._started_at, *sender)]
-
-
-def _bytes_in(folder: str) -> int:
-    """The size of a local folder's stage files. A fault counts as none, since reading will report it."""
-    try:
-        with os.scandir(folder) as entries:
-            return sum(entry.stat().st_size for entry in entries if entry.name.endswith(".sj"))
-    except OSError:
-        return 0

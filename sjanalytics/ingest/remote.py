@@ -5,14 +5,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby
 from typing import ClassVar, Self, TypeVar
 
 from sjanalytics.ingest.folders import STAGE_FILE, RunFolder, Unavailable, is_passed_over
 from sjanalytics.ingest.roots import Root
-from sjanalytics.ingest.stores import Content, Store, cause_of
+from sjanalytics.ingest.stores import Store, cause_of
 from sjanalytics.lake.manifest import Reject
 from sjanalytics.sj.files import MAX_FILE_BYTES, check_size
 from sjanalytics.sj.reader import Unsealed, unseal
@@ -28,7 +28,6 @@ class RemoteFolder(RunFolder):
     root: str
     sizes: dict[str, int]
     _store: Store | None = None
-    _contents: dict[str, Content] = field(default_factory=dict)
 
     parallel_from: ClassVar[int | None] = 100
 
@@ -51,8 +50,8 @@ class RemoteFolder(RunFolder):
         if name not in self.sizes:
             raise FileNotFoundError(name)
         check_size(self.path_of(name), self.sizes[name])
-        content = self._contents.get(name)
-        if content is None:
+        content = self.contents and self.contents.get(name)
+        if not content:
             (content,) = (self._store or Store(self.root)).read([self._key_of(name)])
         if isinstance(content, Exception):
             raise Unavailable(cause_of(content))
@@ -61,10 +60,9 @@ class RemoteFolder(RunFolder):
     def _key_of(self, name: str) -> str:
         return self.path_of(name).removeprefix(f"{self.root}/")
 
-    def _needed(self) -> list[str]:
-        """What to fetch ahead. A very large run is read file by file instead."""
-        stages = [] if self.is_known else [name for name in self.sizes if name.startswith("s")]
-        names = sorted({*stages, *self.closes, *self.regroups})
+    def needed(self) -> list[str]:
+        """A very large run is read file by file instead."""
+        names = RunFolder.needed(self)
         return names if sum(self.sizes[name] for name in names) <= MAX_FILE_BYTES else []
 
 
@@ -121,8 +119,8 @@ def _batches(folders: Iterable[Folder]) -> Iterator[list[Folder]]:
 
 
 def _fetch(store: Store, batch: list[Folder]) -> list[Folder]:
-    contents = iter(store.read([folder._key_of(name) for folder in batch for name in folder._needed()]))
+    contents = iter(store.read([folder._key_of(name) for folder in batch for name in folder.needed()]))
     return [
-        replace(folder, _store=store, _contents={name: next(contents) for name in folder._needed()})
+        replace(folder, _store=store, contents={name: next(contents) for name in folder.needed()})
         for folder in batch
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sjanalytics.errors import FormatError
 from sjanalytics.ingest.folders import RunFolder, printable
-from sjanalytics.sj.frames import Stage
+from sjanalytics.sj.frames import Header, Stage
 from sjanalytics.sj.reader import Unsealed
 
 MAX_RUN_BYTES = 128 * 2**20
@@ -22,11 +22,12 @@ class Entry:
     name: str
     head: Unsealed
     files: dict[str, Unsealed]
+    version: int | None = None  # of a regroup
 
     @property
     def key(self) -> str:
         """What makes two copies the same thing."""
-        return self.run_id if self.head.header.stage == "close" else f"{self.run_id}/{self.head.digest}"
+        return self.run_id if self.head.heading.stage == "close" else f"{self.run_id}/{self.head.digest}"
 
 
 def open_folder(folder: RunFolder, known: Container[str] = ()) -> Iterator[Entry | FormatError]:
@@ -49,7 +50,9 @@ def open_folder(folder: RunFolder, known: Container[str] = ()) -> Iterator[Entry
     for name in folder.regroups if closes else ():
         try:
             file = _load(folder, name, "regroup")
-            regroup = Entry(_run_of(file, closes).digest[:16], name, file, {})
+            ((_, header),) = file.numbered(Header)
+            version = header.goals_file.version if header.goals_file else None
+            regroup = Entry(_run_of(file, header, closes).digest[:16], name, file, {}, version)
         except FormatError as error:
             yield error
         else:
@@ -82,8 +85,8 @@ def _load(folder: RunFolder, name: str, stage: str | None = None) -> Unsealed:
         raise FormatError(path, "the file is missing from its run; finish copying the run") from None
     except OSError as error:
         raise FormatError(path, f"the file cannot be read: {error.strerror}") from None
-    if stage and file.header.stage != stage:
-        raise FormatError(path, f"the name says {stage}, but the header says {file.header.stage}", 1)
+    if stage and file.heading.stage != stage:
+        raise FormatError(path, f"the name says {stage}, but the header says {file.heading.stage}", 1)
     return file
 
 
@@ -99,9 +102,9 @@ def _stage_files(folder: RunFolder, close: Unsealed) -> Iterator[tuple[str, Unse
             raise FormatError(file.path, cause, len(file.lines))
         if not _is_same_run(file, close):
             raise FormatError(file.path, "it belongs to another run than the close that names it", 1)
-        if file.header.stage in stages:
-            raise FormatError(close.path, f"the run cannot take another {file.header.stage} file", line)
-        stages.add(file.header.stage)
+        if file.heading.stage in stages:
+            raise FormatError(close.path, f"the run cannot take another {file.heading.stage} file", line)
+        stages.add(file.heading.stage)
         size += file.size
         if size > MAX_RUN_BYTES:
             raise FormatError(
@@ -110,9 +113,9 @@ def _stage_files(folder: RunFolder, close: Unsealed) -> Iterator[tuple[str, Unse
         yield name, file
 
 
-def _run_of(regroup: Unsealed, closes: list[Unsealed]) -> Unsealed:
+def _run_of(regroup: Unsealed, header: Header, closes: list[Unsealed]) -> Unsealed:
     """The close that a regroup was made over."""
-    builds_on = {earlier.digest for earlier in regroup.header.builds_on if earlier.stage == "targets"}
+    builds_on = {earlier.digest for earlier in header.builds_on if earlier.stage == "targets"}
     for close in closes:
         if _is_same_run(regroup, close) and builds_on <= {stage.digest for _, stage in close.numbered(Stage)}:
             return close
@@ -120,4 +123,4 @@ def _run_of(regroup: Unsealed, closes: list[Unsealed]) -> Unsealed:
 
 
 def _is_same_run(one: Unsealed, other: Unsealed) -> bool:
-    return one.header.conversation == other.header.conversation and one.header.run == other.header.run
+    return one.heading.conversation == other.heading.conversation and one.heading.run == other.heading.run

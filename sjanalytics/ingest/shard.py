@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sjanalytics.errors import FormatError, UsageError
 from sjanalytics.ingest.barred import Barred
 from sjanalytics.ingest.folders import RunFolder, Unavailable, printable
+from sjanalytics.ingest.progress import counter
 from sjanalytics.ingest.runs import Entry, open_folder, verify_folder
 from sjanalytics.lake.manifest import Reject
 
@@ -20,16 +21,36 @@ if TYPE_CHECKING:
     from sjanalytics.lake.commit import Staged
 
 
-@dataclass(frozen=True)
-class Shard:
-    """Folders to read. A worker adds a byte to the file `progress` for each one that it finishes."""
+class Batch(NamedTuple):
+    """Folders that one worker takes together. With a `claim`, it is the first to make a file of that name."""
 
     folders: list[RunFolder]
+    claim: str | None = None
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Folders to read. `known` holds the keys of the runs and regroups that the lake has."""
+
+    batches: list[Batch]
     known: frozenset[str]
     barred: Barred
     staging: Path
     keep_text: bool
-    progress: Path
+
+    @property
+    def folders(self) -> list[RunFolder]:
+        return [folder for batch in self.batches for folder in batch.folders]
+
+    def claimed(self) -> Iterator[RunFolder]:
+        """The folders, up to the first batch that another worker has taken."""
+        for batch in self.batches:
+            try:
+                if batch.claim:
+                    (self.staging / batch.claim).touch(exist_ok=False)
+            except FileExistsError:
+                return
+            yield from batch.folders
 
 
 class Found(NamedTuple):
@@ -53,7 +74,7 @@ Result = Found | Reject | Later
 
 
 class ShardResult(NamedTuple):
-    """What each of the shard's folders held, and the files that hold the new rows."""
+    """What each folder that was taken held, and the files that hold the new rows."""
 
     folders: list[list[Result]]
     staged: list["Staged"]
@@ -75,39 +96,43 @@ def ingest_shard(shard: Shard) -> ShardResult:
 
     if not shard.staging.is_dir():
         raise UsageError("A worker cannot see the lake. Every machine must mount it at the same path.")
-    flattener, known = Flattener(shard.staging, shard.keep_text), {*shard.known, *shard.barred.runs}
+    known, results = {*shard.known, *shard.barred.runs}, []
 
     def take(folder: RunFolder) -> Iterator[Result]:
         for entry in open_folder(folder, known):
             if isinstance(entry, FormatError):
-                yield _result(entry)
-            elif shard.barred.bars(entry.run_id, entry.head.header.conversation):
-                yield Found(entry.name, "", "", False, entry.head.header.finished, _is_named_by_digest(entry))
+                yield _reject(entry)
+            elif shard.barred.bars(entry.run_id, entry.head.heading.conversation):
+                yield _found(entry)._replace(key="", run_id="", is_new=False)
             else:
                 if entry.files:
                     flattener.add(entry)
                     known.add(entry.key)
-                yield _result(entry)
+                yield _found(entry)
 
-    results = []
-    buffering = 32 if len(shard.folders) > 200 else 0
-    with shard.progress.open("wb", buffering) as progress:
-        for route, folders in groupby(shard.folders, lambda folder: folder.__class__):
-            with _no_garbage_collection() if route is RunFolder else nullcontext():
-                for folder in route.fetched(folders):
-                    results.append(_until_unavailable(take(folder)))
-                    progress.write(b".")
-    with _no_garbage_collection():
-        flattener.flush()
+    with counter(shard.staging) as progress, Flattener(shard.staging, shard.keep_text) as flattener:
+        for _, of_month in groupby(shard.claimed(), lambda folder: folder.month):
+            for route, folders in groupby(of_month, lambda folder: folder.__class__):
+                with _no_garbage_collection() if route is RunFolder else nullcontext():
+                    for folder in route.fetched(folders):
+                        results.append(_until_unavailable(take(folder)))
+                        progress.write(b".")
+            with _no_garbage_collection():
+                flattener.write()
 
-    for folder, found in zip(shard.folders, results, strict=True):
-        if bad := [it for it in found if isinstance(it, Found) and {it.key, it.run_id} & flattener.refused]:
-            # A line did not decode. Reading the folder again by itself says which, and why.
-            reasons = (_result(error) for error in verify_folder(folder) if isinstance(error, FormatError))
-            found[:] = [it for it in found if isinstance(it, Found) and it not in bad] + _until_unavailable(
-                reasons
-            )
+    if flattener.refused:
+        results = [_without(flattener.refused, *pair) for pair in zip(shard.folders, results, strict=False)]
     return ShardResult(results, flattener.staged)
+
+
+def _without(refused: set[str], folder: RunFolder, results: list[Result]) -> list[Result]:
+    """Where a line did not decode, reading the folder again by itself says which, and why."""
+    found = [it for it in results if isinstance(it, Found)]
+    kept: list[Result] = [it for it in found if refused.isdisjoint((it.key, it.run_id))]
+    if len(kept) == len(found):
+        return results
+    errors = (error for error in verify_folder(folder) if isinstance(error, FormatError))
+    return kept + _until_unavailable(map(_reject, errors))
 
 
 def _until_unavailable(results: Iterator[Result]) -> list[Result]:
@@ -119,17 +144,14 @@ def _until_unavailable(results: Iterator[Result]) -> list[Result]:
     return taken
 
 
-def _result(entry: Entry | FormatError) -> Result:
-    if isinstance(entry, FormatError):
-        return Reject(printable(entry.path), entry.reason)
-    judged_at = entry.head.header.finished
-    return Found(
-        entry.name, entry.key, entry.run_id, bool(entry.files), judged_at, _is_named_by_digest(entry)
-    )
+def _reject(error: FormatError) -> Reject:
+    return Reject(printable(error.path), error.reason)
 
 
-def _is_named_by_digest(entry: Entry) -> bool:
-    return entry.name.endswith(f"-{entry.head.digest[:12]}.sj")
+def _found(entry: Entry) -> Found:
+    head, is_new = entry.head, bool(entry.files)
+    is_named_by_digest = entry.name.endswith(f"-{head.digest[:12]}.sj")
+    return Found(entry.name, entry.key, entry.run_id, is_new, head.heading.finished, is_named_by_digest)
 
 
 @contextmanager

@@ -96,7 +96,7 @@ class Spool:
         if not self._keep_text:
             whole = file.decoded()
             content, _ = encode(without_text(whole.header), map(without_text, whole.frames))
-        about = file.header.conversation, file.header.finished, file.digest, record.runtime, record.reporter
+        about = file.heading.conversation, file.heading.finished, file.digest, record.runtime, record.reporter
         self._files[name] = Spooled(self._write(content), *about)
 
     def release(self, name: str) -> None:

@@ -48,7 +48,7 @@ def verify(paths: list[str]) -> Verification:
         if len(closed) >= PARALLEL_FROM_RUNS:
             workers.spread()
         batches = [closed[start : start + 200] for start in range(0, len(closed), 200)]
-        for _, part in workers.run(_verify_runs, batches, lambda: None):
+        for _, part in workers.run(_verify_runs, batches):
             result.files += part.files
             result.runs += part.runs
             result.faults += part.faults

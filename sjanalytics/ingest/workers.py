@@ -1,5 +1,6 @@
 """Runs shards on all cores, on a caller's executor, or in this process when there is little to do."""
 
+import gc
 import os
 import signal
 import threading
@@ -21,11 +22,11 @@ _TICK_SECONDS = 0.2
 
 
 class Workers:
-    """Works in this process until `spread` starts one for each core."""
+    """This process alone, until `spread` starts one more for each other core. Or a caller's executor."""
 
     def __init__(self, executor: Executor | None = None) -> None:
         self._executor = executor
-        self._is_ours = executor is None
+        self.are_ours = executor is None
         self._pool: Executor | None = None
 
     def __enter__(self) -> Self:
@@ -42,41 +43,46 @@ class Workers:
 
             # Where psutil is installed, loky takes the memory that a large shard needs for a leak.
             warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
-            quiet = {"OPENBLAS_NUM_THREADS": "1"}
-            pool = ProcessPoolExecutor(cores, initializer=_start, initargs=(os.getpid(),), env=quiet)
+            one_thread = {"OPENBLAS_NUM_THREADS": "1"}
+            pool = ProcessPoolExecutor(cores - 1, initializer=_start, initargs=(os.getpid(),), env=one_thread)
             pool.submit(os.getpid)
             self._pool = self._executor = pool
 
     def count_for(self, runs: int) -> int:
         """How many shards to work on at once. A caller's executor does not say how large it is."""
-        if self._is_ours:
+        if self.are_ours:
             return _cores() if self._pool else 1
         return min(max(runs // _RUNS_FOR_A_TASK, _FEWEST_TASKS), _MOST_TASKS)
 
     def run(
-        self, work: Callable[[Task], Result], tasks: list[Task], tick: Callable[[], None]
+        self, work: Callable[[Task], Result], tasks: list[Task], meanwhile: Callable[[], None] = lambda: None
     ) -> Iterator[tuple[Task, Result]]:
-        """Each task with its result, as they finish. The caller may add to `tasks` meanwhile."""
-        if self._executor is None:
-            while tasks:
-                task = tasks.pop(0)
-                yield task, work(task)
-            return
+        """Each task with its result, as they finish. The caller may add to `tasks` between two of them.
+
+        `meanwhile` is called while others work.
+        """
         running: dict[Future[Result], Task] = {}
+        own: list[Task] = []
         try:
-            while tasks or running:
-                while tasks:
-                    task = tasks.pop(0)
-                    running[self._executor.submit(work, task)] = task
-                for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+            while tasks or own or running:
+                for number, task in enumerate(tasks):
+                    if self._executor and not (self.are_ours and number % _cores() == 0):
+                        running[self._executor.submit(work, task)] = task
+                    else:
+                        own.append(task)
+                tasks.clear()
+                if running:
+                    meanwhile()
+                if own:
+                    yield own[0], work(own.pop(0))
+                for future in wait(running, 0 if own or tasks else None, FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
-                tick()
         except BrokenExecutor as error:
             raise SjError(
                 "A worker process died, perhaps for want of memory. What was finished is kept; refresh again."
             ) from error
         except Exception as error:
-            if self._is_ours or isinstance(error, SjError | OSError):
+            if self.are_ours or isinstance(error, SjError | OSError):
                 raise
             raise SjError(
                 f"The workers could not finish a shard ({type(error).__name__}). Check that they and their "
@@ -84,7 +90,7 @@ class Workers:
                 "What was finished is kept; refresh again."
             ) from error
         finally:
-            if not self._is_ours:
+            if not self.are_ours:
                 for future in running:
                     future.cancel()
 
@@ -99,6 +105,7 @@ def _start(coordinator: int) -> None:
     parent = os.getppid() if os.name == "nt" else coordinator
     threading.Thread(target=leave_with_it, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)
     warm_up()
 
 

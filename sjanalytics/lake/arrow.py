@@ -6,8 +6,8 @@ A declaration becomes a tree of columns. Rows are added in batches, and no Pytho
 import struct
 from collections.abc import Callable, Sequence
 from datetime import MAXYEAR, MINYEAR
-from functools import cache
-from itertools import chain
+from functools import cache, reduce
+from operator import iadd
 from typing import Any, Protocol
 
 import msgspec
@@ -112,9 +112,11 @@ class _Lists:
         self._lengths.extend([0])
 
     def extend(self, values: Sequence[Any]) -> None:
-        self._lengths.extend(list(map(len, values)))
-        if items := list(chain.from_iterable(values)):
-            self._items.extend(items)
+        if any(values):
+            self._lengths.extend([*map(len, values)])
+            self._items.extend(reduce(iadd, values, []))  # twice as fast as `chain`
+        else:
+            self._lengths.extend([0] * len(values))
 
     def finish(self) -> pa.Array:
         offsets = pc.cumulative_sum(self._lengths.finish()).cast(pa.int32())
@@ -134,12 +136,11 @@ class _Structs:
 
     def extend(self, values: Sequence[Any]) -> None:
         if self._is_optional:
-            present = list(filter(None, values))
-            is_full = len(present) == len(values)
-            self._is_present.bytes += (
-                b"\1" * len(values) if is_full else bytes([v is not None for v in values])
-            )
-            values = present
+            if all(values):
+                self._is_present.bytes += b"\1" * len(values)
+            else:
+                self._is_present.extend([value is not None for value in values])
+                values = list(filter(None, values))
         for get, column in self._members if values else ():
             column.extend(get(values))
 

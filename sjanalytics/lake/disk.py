@@ -1,9 +1,7 @@
 """Writes that survive a power cut."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -34,13 +32,3 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-@contextmanager
-def flushing() -> Iterator[Callable[[Path], None]]:
-    """A `flush` that waits for the disk in the background. On leaving, every file is on it."""
-    flushes: list[Future[None]] = []
-    with ThreadPoolExecutor(1) as waiter:
-        yield lambda path: flushes.append(waiter.submit(flush, path))
-    for finished in flushes:
-        finished.result()

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,21 +20,15 @@ from sjanalytics.lake.tables import Table
 from sjanalytics.sj.frames.base import Trait
 
 
-def stage(
-    staging: Path,
-    table: Table,
-    month: str,
-    row_groups: Iterable[pa.Table],
-    flush: Callable[[Path], None] | None = None,
-) -> Staged:
-    """Write one file of a table's partition, and flush it or have `flush` do so."""
+def stage(staging: Path, table: Table, month: str, row_groups: Iterable[pa.Table]) -> Staged:
+    """Write and flush one file of a table's partition."""
     path = staging / secrets.token_hex(6)
     rows = 0
     with pq.ParquetWriter(path, schema_of(table), **_options(table)) as writer:
         for row_group in row_groups:
             writer.write_table(row_group)
             rows += row_group.num_rows
-    (flush or disk.flush)(path)
+    disk.flush(path)
     return Staged(str(path), f"{table.name}/month={month}", rows, path.stat().st_size, digest_of(path))
 
 

@@ -1,41 +1,69 @@
-"""Fetches the bytes of a stage file, within the limit on its size."""
+"""Fetches the bytes of stage files, within the limit on their size."""
 
 import errno
 import os
+from contextlib import suppress
+from time import perf_counter, thread_time
 
 from sjanalytics.errors import FormatError
 
 MAX_FILE_BYTES = 64 * 2**20
 
 _USUAL_SIZE = 100_000
+_COMMIT_ENDS = b"}}\n", b'"}\n'
+_TRIED_FILES, _DISK_SECONDS = 8, 60e-6  # a wait for so many files shows that they were not in memory
 _NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
 _READ = os.O_RDONLY | _NO_LINKS | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 def read_bytes(path: str) -> bytes:
-    """The content of a file that is no link. It makes a third of the system calls that `open` would."""
-    try:
-        if not _NO_LINKS and os.path.islink(path):
-            raise OSError(errno.ELOOP, "")
-        descriptor = os.open(path, _READ)
-    except OSError as error:
-        if error.errno == errno.ELOOP:
-            raise FormatError(path, "this is a link, which could lead out of the run's folder") from None
-        raise
-    try:
-        data = os.read(descriptor, _USUAL_SIZE)
-        is_whole = len(data) < _USUAL_SIZE and data.endswith(
-            b"}}\n"
-        )  # a short read that ends as a commit does
-        while not is_whole and (more := os.read(descriptor, len(data))):
-            data += more
-            check_size(path, max(len(data), os.fstat(descriptor).st_size))
-        return data
-    finally:
-        os.close(descriptor)
+    """The content of a file that is no link."""
+    with open(path, "rb", opener=_opened) as file:
+        data = file.read(MAX_FILE_BYTES + 1) or b""
+    check_size(path, len(data))
+    return data
+
+
+def read_small(paths: list[str]) -> list[bytes | None]:
+    """The same for files of the usual size, with a third of the system calls. Any other gives None."""
+    starts = read_starts(paths, _USUAL_SIZE)
+    return [data if len(data) < _USUAL_SIZE and data.endswith(_COMMIT_ENDS) else None for data in starts]
+
+
+def read_starts(paths: list[str], size: int) -> list[bytes]:
+    """What one read of each file gives, or nothing. Files that must come from disk are asked for at once."""
+    began, rest = perf_counter() - thread_time(), paths[_TRIED_FILES:]
+    tried = [_start_of(path, size) for path in paths[:_TRIED_FILES]]
+    if perf_counter() - thread_time() - began > _DISK_SECONDS and hasattr(os, "posix_fadvise"):
+        for path in rest:
+            with suppress(OSError, FormatError), open(path, "rb", buffering=0, opener=_opened) as file:
+                os.posix_fadvise(file.fileno(), 0, size, os.POSIX_FADV_WILLNEED)
+    return tried + [_start_of(path, size) for path in rest]
 
 
 def check_size(path: str, size: int) -> None:
     """Refuse a file that is too large to hold in memory."""
     if size > MAX_FILE_BYTES:
         raise FormatError(path, f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+
+
+def _start_of(path: str, size: int) -> bytes:
+    try:
+        descriptor = _opened(path)
+        try:
+            return os.read(descriptor, size)
+        finally:
+            os.close(descriptor)
+    except (OSError, FormatError):  # `read_bytes` says what is wrong with such a file
+        return b""
+
+
+def _opened(path: str, _flags: int = _READ) -> int:
+    try:
+        if not _NO_LINKS and os.path.islink(path):
+            raise OSError(errno.ELOOP, "")
+        return os.open(path, _READ)
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise FormatError(path, "this is a link, which could lead out of the run's folder") from None
+        raise

@@ -3,8 +3,9 @@
 import codecs
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -23,9 +24,9 @@ TYPES: tuple[Any, ...] = (
     f.Stage, f.Outcome, f.Operation, f.GoalsText, f.LabelText, f.LabelGoal, f.Placement, f.Agreement,
 )  # fmt: skip
 TAG_OF = {kind: str(kind.__struct_config__.tag) for kind in TYPES if kind}
+TAGS = [TAG_OF.get(kind, "") for kind in TYPES]
 CODE_OF = {tag: TYPES.index(kind) for kind, tag in TAG_OF.items()}  # `goal` is the judge's goal
 
-OPENING_BYTES = len('{"t":""') + max(map(len, CODE_OF))
 _OPENING = re.compile(rb'\{"t":"([a-z_]+)"')
 _DECLARED_DEPTH = 8
 _NULL = msgspec.Raw(b"null")
@@ -46,11 +47,22 @@ class _Tagged(msgspec.Struct):
     t: str
 
 
-@lru_cache(maxsize=1024)
-def code_by_opening(opening: bytes) -> int:
-    """The type that a line announces in its first bytes, as asz's lines do. Decoding confirms it."""
-    match = _OPENING.match(opening)
-    return CODE_OF.get(match[1].decode(), 0) if match else 0
+class _Openings(dict[bytes, int]):
+    def __missing__(self, opening: bytes) -> int:
+        match = _OPENING.match(opening)
+        code = CODE_OF.get(match[1].decode(), 0) if match else 0
+        if len(self) < 4096:
+            self[opening] = code
+        return code
+
+
+_code_by_opening = _Openings().__getitem__
+_opening = itemgetter(slice(len('{"t":""') + max(map(len, CODE_OF))))
+
+
+def announced_codes(lines: list[bytes]) -> bytes:
+    """The types that lines announce in their first bytes, as asz's lines do. Decoding confirms them."""
+    return bytes(map(_code_by_opening, map(_opening, lines)))
 
 
 def code_of(line: bytes) -> int:

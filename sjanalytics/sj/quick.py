@@ -1,12 +1,31 @@
 """Decoders for the lines that asz writes today, derived from the declarations."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, reduce
 from operator import or_
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import msgspec
+
+from sjanalytics.sj.lines import DECODE_ERRORS, decoder
+
+
+def decode_all(kind: type, lines: list[bytes]) -> tuple[list[Any], list[int]]:
+    """The frames of the good lines, which may be of a subclass of `kind`, and the indexes of the bad ones."""
+    frames: list[Any] = []
+    bad: list[int] = []
+    rest = iter(lines)
+    while True:
+        with suppress(*DECODE_ERRORS):
+            frames.extend(map(quick_decoder(kind), rest))  # it keeps those before an error
+            return frames, bad
+        index = len(frames) + len(bad)
+        try:
+            frames.append(decoder(kind)(lines[index]))
+        except DECODE_ERRORS:
+            bad.append(index)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Reads and verifies one stage file.
 
-There are two steps. `unseal` checks a file's framing, header, digest and counts, and `decoder`
-checks each body line. `read` takes them one after the other. A refresh takes the same two steps,
+There are two steps. `unseal` checks a file's framing, digest and counts, and `decoder`
+checks each line. `read` takes them one after the other. A refresh takes the same two steps,
 but saves up the lines of many files by type, because like lines decode faster together.
 """
 
@@ -12,7 +12,6 @@ from datetime import MAXYEAR, MINYEAR
 from hashlib import sha256
 from io import BytesIO
 from itertools import count, islice, repeat
-from operator import itemgetter
 from typing import TypeVar
 
 import msgspec
@@ -20,12 +19,13 @@ import msgspec
 from sjanalytics.errors import FormatError
 from sjanalytics.sj.files import check_size, read_bytes
 from sjanalytics.sj.frames import Commit, Frame, Goal, Header, PersonGoal
+from sjanalytics.sj.frames.base import Name, Ordinal, Time
+from sjanalytics.sj.frames.header import StageName
 from sjanalytics.sj.lines import (
     DECODE_ERRORS,
-    OPENING_BYTES,
-    TAG_OF,
+    TAGS,
     TYPES,
-    code_by_opening,
+    announced_codes,
     code_of,
     decoder,
     explain,
@@ -41,7 +41,6 @@ F = TypeVar("F")
 _HEADER, _COMMIT = TYPES.index(Header), TYPES.index(Commit)
 _JUDGE_GOAL, _PERSON_GOAL = bytes([TYPES.index(Goal)]), bytes([TYPES.index(PersonGoal)])
 _UP_TO_A_VALUE = re.compile(rb'(?:[^",{\[]++|"(?:[^"\\\n]++|\\.)*+"?)*+(?:[,{\[]|\Z)')
-_opening = itemgetter(slice(OPENING_BYTES))
 
 
 class StageFile(msgspec.Struct, frozen=True):
@@ -56,12 +55,25 @@ class StageFile(msgspec.Struct, frozen=True):
         return [frame for frame in self.frames if isinstance(frame, kind)]
 
 
+class Heading(msgspec.Struct, gc=False):
+    """The fields of a `Header` that tie its file to a run."""
+
+    conversation: Name
+    run: Ordinal
+    stage: StageName
+    started: Time
+    finished: Time
+
+
+_decode_heading = msgspec.json.Decoder(Heading).decode
+
+
 class Unsealed(msgspec.Struct, frozen=True, gc=False):
     """A file whose seal holds. `lines` are all its lines, not yet decoded, and `codes` their types."""
 
     path: str
     size: int
-    header: Header
+    heading: Heading
     codes: bytes
     lines: list[bytes]
     digest: str
@@ -91,14 +103,19 @@ def parse(data: bytes, path: str = "<bytes>") -> StageFile:
 
 
 def unseal(data: bytes, path: str) -> Unsealed:
-    """Check all of a file but the insides of its body lines."""
+    """Check all of a file but the insides of its lines."""
     lines = _split(data, path)
-    codes = bytes(map(code_by_opening, map(_opening, lines)))
+    codes = announced_codes(lines)
     if 0 in codes:
         codes = _filled_in(codes, lines, path)
     if codes[0] != _HEADER:
         raise FormatError(path, "the first line is not a header", 1)
-    header = _header(path, lines[0])
+    try:
+        heading = _decode_heading(lines[0])
+    except DECODE_ERRORS:
+        heading = msgspec.convert(_decode(path, 1, lines[0], Header), Heading, from_attributes=True)
+    if not (MINYEAR < heading.started.year < MAXYEAR and MINYEAR < heading.finished.year < MAXYEAR):
+        raise FormatError(path, "`started` or `finished` lies in the calendar's first or last year", 1)
     if (second := codes.find(_HEADER, 1)) > 0:
         raise FormatError(path, "a second header", second + 1)
     if (end := codes.find(_COMMIT) + 1) == 0:
@@ -107,10 +124,10 @@ def unseal(data: bytes, path: str) -> Unsealed:
         )
     if end < len(lines):
         raise FormatError(path, "a line follows the commit", end + 1)
-    commit = _decode(path, end, lines[-1], Commit)
+    commit = _decode_quickly(path, end, lines[-1], Commit)
 
-    in_context = codes.replace(_JUDGE_GOAL, _PERSON_GOAL) if header.stage == "regroup" else codes
-    file = Unsealed(path, len(data), header, in_context, lines, commit.digest)
+    in_context = codes.replace(_JUDGE_GOAL, _PERSON_GOAL) if heading.stage == "regroup" else codes
+    file = Unsealed(path, len(data), heading, in_context, lines, commit.digest)
     if cause := _broken_seal(data, lines[-1], commit, codes):
         file.decoded()  # a broken line says more than a broken seal
         raise FormatError(path, cause, end)
@@ -156,13 +173,6 @@ def _filled_in(announced: bytes, lines: list[bytes], path: str) -> bytes:
     return bytes(codes)
 
 
-def _header(path: str, line: bytes) -> Header:
-    header = _decode_quickly(path, 1, line, Header)
-    if not (MINYEAR < header.started.year < MAXYEAR and MINYEAR < header.finished.year < MAXYEAR):
-        raise FormatError(path, "`started` or `finished` lies in the calendar's first or last year", 1)
-    return header
-
-
 def _decode(path: str, number: int, line: bytes, kind: type[F]) -> F:
     try:
         frame: F = decoder(kind)(line)  # type: ignore[arg-type]
@@ -187,7 +197,7 @@ def _broken_seal(data: bytes, commit_line: bytes, commit: Commit, codes: bytes) 
         if commit_line.endswith(b"\r\n"):
             return "the digest does not match because the line ends became CRLF; copy the file in binary mode"
         return "the digest does not match the lines above it; restore the file from its source"
-    counts = {TAG_OF[TYPES[code]]: codes.count(code) for code in set(codes[1:-1])}
+    counts = {TAGS[code]: codes.count(code) for code in {*codes[1:-1]}}
     if commit.counts != counts:
         return f"the commit's counts {str(commit.counts)[:200]} do not match the frames {counts}"
     return None

@@ -177,7 +177,7 @@ class DiesOnItsThirdTask(ThreadPoolExecutor):
 def test_a_dead_worker_keeps_the_batches_that_were_finished(archive, monkeypatch):
     for n in range(4):
         archive.add_run(f"c{n}", **LEDGER_ONLY)
-    monkeypatch.setattr("sjanalytics.ingest.load.SHARD_RUNS", 1)
+    monkeypatch.setattr("sjanalytics.ingest.shares.SHARD_RUNS", 1)
     with DiesOnItsThirdTask(1) as executor, pytest.raises(sjanalytics.SjError, match="finished is kept"):
         archive.refresh(executor=executor)
     kept = len({run for _, run in state(archive.lake_path)})

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 
-from sjanalytics.ingest import folders
+from sjanalytics.sj import files
 
 CONVERSATIONS = "select conversation from runs order by all"
 
@@ -12,15 +12,15 @@ CONVERSATIONS = "select conversation from runs order by all"
 def test_a_session_that_is_retired_during_a_refresh_is_no_reject(archive, monkeypatch):
     for conversation in ("c1", "c2", "c3"):
         archive.add_run(conversation)
-    read_bytes = folders.read_bytes
+    opened = files._opened
 
-    def retiring(path):
+    def retiring(path, *flags):
         if "-ledger-" in path:
             shutil.rmtree(archive.root / "c1", ignore_errors=True)
             shutil.rmtree(archive.root / "c2", ignore_errors=True)
-        return read_bytes(path)
+        return opened(path, *flags)
 
-    monkeypatch.setattr(folders, "read_bytes", retiring)
+    monkeypatch.setattr(files, "_opened", retiring)
     summary = archive.refresh()
     assert (summary.added, summary.new_rejects) == (1, [])
     summary = archive.refresh()

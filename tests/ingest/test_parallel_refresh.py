@@ -21,7 +21,7 @@ print(sjanalytics.refresh("archive", lake="lake").added)
 
 @pytest.fixture
 def small_shards(monkeypatch):
-    monkeypatch.setattr("sjanalytics.ingest.load.SHARD_RUNS", 2)
+    monkeypatch.setattr("sjanalytics.ingest.shares.SHARD_RUNS", 2)
 
 
 def python(folder, *arguments, **options):

@@ -30,8 +30,8 @@ import asyncio, os, sys
 from distributed import Worker
 from sjanalytics.ingest.flatten import Flattener
 
-def flush(self, flush=Flattener.flush):
-    flush(self)
+def write(self, write=Flattener.write):
+    write(self)
     try:
         os.unlink(sys.argv[2])
     except FileNotFoundError:
@@ -43,7 +43,7 @@ async def work():
     async with Worker(sys.argv[1], nthreads=1, memory_limit=0, **local) as worker:
         await worker.finished()
 
-Flattener.flush = flush
+Flattener.write = write
 asyncio.run(work())
 """
 

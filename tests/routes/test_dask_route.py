@@ -59,7 +59,7 @@ def test_a_shard_that_the_cluster_loses_is_taken_next_time(archive):
 def test_a_few_large_runs_are_shared_out_by_size(archive, monkeypatch):
     shards, started = [], []
 
-    def run(self, work, tasks, tick):
+    def run(self, work, tasks, meanwhile):
         shards.extend(len(task.folders) for task in tasks)
         return [(task, work(task)) for task in tasks]
 
@@ -70,4 +70,4 @@ def test_a_few_large_runs_are_shared_out_by_size(archive, monkeypatch):
     archive.add_run("a-large", talks={f"talk{n}": 1 for n in range(300)})
     for name in "bcd":
         archive.add_run(name)
-    assert (archive.refresh().added, started, sorted(shards)) == (4, [True], [1, 3])
+    assert (archive.refresh(executor=object()).added, started, sorted(shards)) == (4, [True], [1, 3])
