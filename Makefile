@@ -1,6 +1,8 @@
 # Needs only Python 3.11 or later. Each target makes .venv if it has to.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# pip compiles what it installs, but not an editable package.
+COMPILE := $(BIN)/python -m compileall -q sjanalytics
 
 .PHONY: demo test lint docs notebooks benchmark
 
@@ -31,8 +33,10 @@ benchmark: .venv/has-test
 
 .venv/has-core: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/has-%: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(COMPILE)
 	touch $@

@@ -1,8 +1,5 @@
 """The `sjanalytics` command. A command imports what it needs when it runs, so `--help` is quick."""
 
-import atexit
-import gc
-import os
 from typing import Any
 
 import click
@@ -23,6 +20,7 @@ from sjanalytics.cli import (
 )
 from sjanalytics.errors import SjError
 from sjanalytics.text import inert
+from sjanalytics.tuning import tune_process
 
 
 class _Commands(click.Group):
@@ -49,10 +47,7 @@ def main() -> None:
     Exit 0 means fine, 1 that a problem was found, and 2 that the command could not run.
     Start with: sjanalytics demo
     """
-    # Three savings of a process that lives for a second: numpy's threads, and searches for garbage.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    tune_process()
 
 
 for _module in (alerts, anchors, demo, drift, ingest, notebooks, questions, reading, report, samples, upkeep):

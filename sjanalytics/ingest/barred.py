@@ -4,9 +4,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sjanalytics.lake.commit import Writer
 from sjanalytics.lake.records import digest_of_id
+
+if TYPE_CHECKING:
+    from sjanalytics.lake.commit import Writer
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,7 @@ class Barred:
     before: datetime | None = None
 
     @classmethod
-    def of(cls, writer: Writer) -> "Barred":
+    def of(cls, writer: "Writer") -> "Barred":
         """What to leave out. It first erases old runs that an interrupted refresh let in."""
         if not writer.manifest.files_of("forgotten"):
             return cls()
@@ -42,7 +45,7 @@ class Barred:
         """Whether a path holds a forgotten conversation's id, as its session's does."""
         return bool(self.conversation_digests) and any(self.bars("", part) for part in Path(path).parts)
 
-    def erase_old_runs(self, writer: Writer) -> int:
+    def erase_old_runs(self, writer: "Writer") -> int:
         """Remove runs that came only now but fall under `forget --before`. The views say when work ended."""
         if self.before is None:
             return 0

@@ -6,10 +6,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from sjanalytics.lake.arrow import Columns
-from sjanalytics.sj.frames import Achievement, Finding, Header
-from sjanalytics.sj.quick import decode_all
+from sjanalytics.sj.frames import Achievement, Commit, Finding, Header
+from sjanalytics.sj.lines import TYPES
+from sjanalytics.sj.quick import decode_all, quick_decoder
 
-_PIECE_BYTES = 1_000_000  # smaller pieces take more calls, and the frames of larger ones leave the CPU's cache
+_PIECE_BYTES = 1_000_000  # smaller pieces take more calls, and larger ones leave the CPU's cache
 
 
 class LikeLines:
@@ -52,3 +53,11 @@ class LikeLines:
             self.findings.extend(findings)
         self.rows.extend(rows)
         self._row_count += len(rows)
+
+
+def prepare() -> None:
+    """Derive every type's decoder and columns ahead of their first use."""
+    for kind in TYPES:
+        if kind not in (None, Commit):
+            quick_decoder(kind)
+            Columns(kind)

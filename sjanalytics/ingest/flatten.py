@@ -4,7 +4,6 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -15,18 +14,15 @@ from sjanalytics.ingest.decoding import LikeLines
 from sjanalytics.ingest.runs import Entry
 from sjanalytics.lake import parquet
 from sjanalytics.lake.arrow import Columns, schema_of
-from sjanalytics.lake.commit import Staged
 from sjanalytics.lake.fields import fields_of
-from sjanalytics.lake.manifest import month_of
+from sjanalytics.lake.manifest import Staged, month_of
 from sjanalytics.lake.records import Origin
 from sjanalytics.lake.tables import FRAME_TABLES, Table
 from sjanalytics.sj.frames import Commit, Finding
 from sjanalytics.sj.lines import TYPES
 
 _FRESH_BYTES = 200_000  # lines are handed on while they are still in the CPU's cache
-_FEW_ROWS = (
-    1_000  # such a file is mostly a wait for the disk, so a thread takes it; a larger one is slower there
-)
+_FEW_ROWS = 1_000  # another thread writes so few; for more, its own memory costs more than it saves
 _UNWRITTEN_BYTES = 200 * 2**20  # of JSON: as much as memory allows, since small files are slow
 
 
@@ -141,7 +137,7 @@ class Flattener:
     def __exit__(self, failure: type | None, *_: object) -> None:
         self._writers.shutdown(cancel_futures=failure is not None)
         if not failure:
-            self.staged += [write.result() for write in self._writes]
+            self.staged = [write.result() for write in self._writes]
 
     def add(self, entry: Entry) -> None:
         self._months[month_of(entry.head.heading.finished)].add(entry)
@@ -156,9 +152,9 @@ class Flattener:
         while self._months:
             name, month = self._months.popitem()
             for table, rows in month.tables(self.refused):
-                stage = partial(parquet.stage, self._staging, table, name, [rows])
+                file = self._staging, table, name, [rows]
                 if rows.num_rows < _FEW_ROWS:
-                    self._writes.append(self._writers.submit(stage))
+                    self._writes.append(self._writers.submit(parquet.stage, *file))
                 else:
-                    self.staged.append(stage())
+                    self._writes.append(self._writers.submit(parquet.flushed, parquet.unflushed(*file)))
         self._unwritten_bytes = 0

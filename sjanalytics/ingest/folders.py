@@ -4,9 +4,10 @@ import errno
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, ClassVar, Self
+
+from msgspec import Struct
 
 from sjanalytics.errors import SjError, UsageError
 from sjanalytics.lake.manifest import Reject
@@ -25,8 +26,7 @@ class Unavailable(SjError):
     """A file cannot be had just now, which is no fault of its run. With a message, the user is warned."""
 
 
-@dataclass(slots=True)
-class RunFolder:
+class RunFolder(Struct, gc=False):
     """A run's folder, with the names of the files in it that can bring something new.
 
     Other routes subclass it, and all that follows is the same for them.
@@ -35,16 +35,16 @@ class RunFolder:
     path: str
     closes: list[str]
     regroups: list[str]
-    stages: list[str]  # all but regroups
-    contents: dict[str, Any] | None = field(default=None, kw_only=True)  # what was read ahead
-    month: bytes = field(default=b"", kw_only=True)  # when it seems to have closed, where that is known
-    is_known: bool = field(default=False, kw_only=True)  # its runs are in the lake, and only a regroup is new
+    stages: list[str]  # the closes too
+    is_known: bool = False  # its runs are in the lake, and only a regroup is new
+    month: bytes = b""  # in which it seems to have closed, where that was looked up
+    contents: dict[str, Any] | None = None  # what was read ahead
 
     parallel_from: ClassVar[int | None] = None  # how few are worth starting processes for, if not the usual
 
     @classmethod
     def holding(cls, path: str, names: Collection[str], **more: Any) -> Self:
-        stages = [name for name in names if name[0] == "s" and name.endswith(".sj")]
+        stages = [name for name in names if name[0] == "s"]
         closes = [name for name in stages if "-close-" in name and _CLOSE.fullmatch(name)]
         regroups = [name for name in names if "-regroup-" in name and _REGROUP.fullmatch(name)]
         return cls(path, sorted(closes), sorted(regroups), stages, **more)

@@ -1,6 +1,5 @@
 """Cuts new folders into shards, and commits each shard's result as it arrives."""
 
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib import import_module
@@ -88,12 +87,12 @@ class Load:
         """Ask the lake what it has."""
         if self._known or not self.writer.manifest.files_of("sightings"):
             return
-        from sjanalytics.lake.session import Session
+        from sjanalytics.lake.parquet import read_rows
 
-        with closing(Session(self.writer.lake)) as session:
-            self._sighted = set(session.rows("select run_id, path from sightings"))
-            regroups = session.rows("select run_id || '/' || digest from headers where stage = 'regroup'")
-        self._known = {run_id for run_id, _ in self._sighted} | {key for (key,) in regroups}
+        lake, manifest = self.writer.lake, self.writer.manifest
+        self._sighted = set(read_rows(lake, manifest.files_of("sightings"), "run_id", "path"))
+        regroups = read_rows(lake, manifest.files_of("headers"), "run_id", "digest", stage="regroup")
+        self._known = {run_id for run_id, _ in self._sighted} | set(map("/".join, regroups))
         # A close is named by its digest, so the rest of a run that the lake has need not be read ahead.
         endings = {f"{run_id[:12]}.sj" for run_id in (*self._known, *self.barred.runs)}
         for folder in self.folders:

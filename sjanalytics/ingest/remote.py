@@ -5,10 +5,11 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby
 from typing import ClassVar, Self, TypeVar
+
+from msgspec.structs import replace
 
 from sjanalytics.ingest.folders import STAGE_FILE, RunFolder, Unavailable, is_passed_over
 from sjanalytics.ingest.roots import Root
@@ -21,8 +22,7 @@ _BATCH_FILES, _BATCH_BYTES = 1_024, 32 * 2**20
 _RUN = re.compile(r"(.*?(?:^|/)j\d{6,})(/.*)?")
 
 
-@dataclass(slots=True)
-class RemoteFolder(RunFolder):
+class RemoteFolder(RunFolder, kw_only=True):
     """A run's folder under the URL `root`. `sizes` is its listing."""
 
     root: str
@@ -62,7 +62,7 @@ class RemoteFolder(RunFolder):
 
     def needed(self) -> list[str]:
         """A very large run is read file by file instead."""
-        names = RunFolder.needed(self)
+        names = super().needed()
         return names if sum(self.sizes[name] for name in names) <= MAX_FILE_BYTES else []
 
 

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
+from importlib import import_module
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from sjanalytics.errors import FormatError, UsageError
 from sjanalytics.ingest.barred import Barred
 from sjanalytics.ingest.folders import RunFolder, Unavailable, printable
 from sjanalytics.ingest.progress import counter
 from sjanalytics.ingest.runs import Entry, open_folder, verify_folder
-from sjanalytics.lake.manifest import Reject
-
-if TYPE_CHECKING:
-    from sjanalytics.lake.commit import Staged
+from sjanalytics.lake.manifest import Reject, Staged
 
 
 class Batch(NamedTuple):
@@ -53,7 +54,7 @@ class Shard:
             yield from batch.folders
 
 
-class Found(NamedTuple):
+class Found(Struct, gc=False):
     """A close or a regroup that verified. One that was forgotten has no `key`."""
 
     name: str
@@ -77,7 +78,7 @@ class ShardResult(NamedTuple):
     """What each folder that was taken held, and the files that hold the new rows."""
 
     folders: list[list[Result]]
-    staged: list["Staged"]
+    staged: list[Staged]
 
     def new_keys(self) -> set[str]:
         return {it.key for found in self.folders for it in found if isinstance(it, Found) and it.is_new}
@@ -87,7 +88,8 @@ def warm_up() -> None:
     """Load in a new worker what `ingest_shard` needs, while the coordinator is still listing folders."""
     # pyarrow works without numpy. With it, it also loads pandas, and a worker takes twice as long to start.
     sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
-    import sjanalytics.ingest.flatten  # noqa: F401
+    import_module("sjanalytics.ingest.flatten")
+    import_module("sjanalytics.ingest.decoding").prepare()
 
 
 def ingest_shard(shard: Shard) -> ShardResult:
@@ -96,6 +98,7 @@ def ingest_shard(shard: Shard) -> ShardResult:
 
     if not shard.staging.is_dir():
         raise UsageError("A worker cannot see the lake. Every machine must mount it at the same path.")
+    bytes(30 * 2**20)  # once it has freed a large block, glibc keeps freed memory for reuse
     known, results = {*shard.known, *shard.barred.runs}, []
 
     def take(folder: RunFolder) -> Iterator[Result]:
@@ -103,7 +106,7 @@ def ingest_shard(shard: Shard) -> ShardResult:
             if isinstance(entry, FormatError):
                 yield _reject(entry)
             elif shard.barred.bars(entry.run_id, entry.head.heading.conversation):
-                yield _found(entry)._replace(key="", run_id="", is_new=False)
+                yield replace(_found(entry), key="", run_id="", is_new=False)
             else:
                 if entry.files:
                     flattener.add(entry)

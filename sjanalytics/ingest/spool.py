@@ -5,7 +5,6 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -16,9 +15,9 @@ import msgspec
 from sjanalytics.errors import FormatError, LakeError
 from sjanalytics.ingest.folders import STAGE_FILE, RunFolder, Unavailable
 from sjanalytics.ingest.otlp_json import Record
-from sjanalytics.lake.commit import Staged, Writer
+from sjanalytics.lake.commit import Writer
 from sjanalytics.lake.fields import without_text
-from sjanalytics.lake.manifest import DataFile, Settings
+from sjanalytics.lake.manifest import DataFile, Settings, Staged
 from sjanalytics.lake.records import WaitingFile
 from sjanalytics.sj import encode
 from sjanalytics.sj.frames import Stage
@@ -40,8 +39,7 @@ class Spooled(NamedTuple):
     reporter: str | None
 
 
-@dataclass(slots=True)
-class SpooledFolder(RunFolder):
+class SpooledFolder(RunFolder, kw_only=True):
     files: dict[str, Spooled]
 
     def path_of(self, name: str) -> str:

@@ -1,6 +1,5 @@
 """Runs shards on all cores, on a caller's executor, or in this process when there is little to do."""
 
-import gc
 import os
 import signal
 import threading
@@ -13,6 +12,7 @@ from typing import Self, TypeVar
 
 from sjanalytics.errors import SjError
 from sjanalytics.ingest.shard import warm_up
+from sjanalytics.tuning import tune_process
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -43,8 +43,7 @@ class Workers:
 
             # Where psutil is installed, loky takes the memory that a large shard needs for a leak.
             warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
-            one_thread = {"OPENBLAS_NUM_THREADS": "1"}
-            pool = ProcessPoolExecutor(cores - 1, initializer=_start, initargs=(os.getpid(),), env=one_thread)
+            pool = ProcessPoolExecutor(cores - 1, initializer=_start, initargs=(os.getpid(),))
             pool.submit(os.getpid)
             self._pool = self._executor = pool
 
@@ -105,7 +104,7 @@ def _start(coordinator: int) -> None:
     parent = os.getppid() if os.name == "nt" else coordinator
     threading.Thread(target=leave_with_it, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(100_000)
+    tune_process()
     warm_up()
 
 

@@ -52,7 +52,7 @@ class Columns:
         return _flattened(self._rows.finish())
 
 
-class Integers:
+class _Integers:
     """Integers that cannot be null, packed three times as fast as `pa.array` would."""
 
     def __init__(self) -> None:
@@ -104,11 +104,22 @@ class _Values:
         self._nulls = 0
 
 
+class _Millis(_Values):
+    """asz writes 0 for a time that it does not know."""
+
+    def __init__(self) -> None:
+        super().__init__(pa.int64(), None)
+
+    def finish(self) -> pa.Array:
+        micros = pc.multiply(super().finish(), 1000)
+        return pc.if_else(pc.equal(micros, 0), None, micros).view(_TYPES["timestamptz"])
+
+
 class _Lists:
     def __init__(self, field: Field, keep_text: bool) -> None:
         self._kind = _arrow_type(field)
         self._items = _column(field.children[0], keep_text)
-        self._lengths = Integers()
+        self._lengths = _Integers()
         self._lengths.extend([0])
 
     def extend(self, values: Sequence[Any]) -> None:
@@ -169,13 +180,11 @@ def _column(field: Field, keep_text: bool) -> _Column:
     if field.kind == "list":
         return _Lists(field, keep_text)
     if field.kind in ("bigint", "boolean") and not field.is_optional:
-        return Integers() if field.kind == "bigint" else _Flags()
-    return _Values(_TYPES[field.kind], _preparation(field))
+        return _Integers() if field.kind == "bigint" else _Flags()
+    return _Millis() if Trait.MILLIS in field.traits else _Values(_TYPES[field.kind], _preparation(field))
 
 
 def _preparation(field: Field) -> Callable[[Sequence[Any]], Sequence[Any]] | None:
-    if Trait.MILLIS in field.traits:  # asz writes 0 for a time that it does not know
-        return lambda values: [ms * 1000 if ms else None for ms in values]
     if Trait.RFC3339 in field.traits:
         return lambda values: [_microseconds(text) if text else None for text in values]
     if field.kind == "timestamptz":

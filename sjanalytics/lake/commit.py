@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -20,21 +20,10 @@ from msgspec.structs import replace
 
 from sjanalytics.errors import LakeError
 from sjanalytics.lake import catalog, compaction, disk, manifest
-from sjanalytics.lake.manifest import MANIFEST, PRIVATE, DataFile, Manifest
+from sjanalytics.lake.manifest import MANIFEST, PRIVATE, DataFile, Manifest, Staged
 
 LOCK_WAIT_SECONDS = 60.0
 PENDING = f"{PRIVATE}/pending-manifest.json"
-
-
-class Staged(NamedTuple):
-    """A flushed file that waits in staging. It has a `first_commit` when it stands in for older files."""
-
-    path: str
-    partition: str
-    rows: int
-    bytes: int
-    sha256: str
-    first_commit: int | None = None
 
 
 class Writer:

@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from sjanalytics.errors import LakeError
-from sjanalytics.lake.manifest import DataFile, commits_of
+from sjanalytics.lake.manifest import DataFile, Staged, commits_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from sjanalytics.lake.commit import Staged, Writer
+    from sjanalytics.lake.commit import Writer
 
 MOST_FILES = 28  # a few under the 32 that readers are promised, since one commit can add several
 _FILES_AFTER = 12
@@ -47,7 +49,7 @@ def partitions(files: Iterable[DataFile]) -> dict[str, list[DataFile]]:
 
 def merge(
     writer: "Writer", files: list[DataFile], keep: Callable[["pa.RecordBatch"], "pa.Array"] | None = None
-) -> "Staged":
+) -> Staged:
     """Stage one file with the rows of several, or those that `keep` marks.
 
     It is written even if no row is left, because its name is what tells a rebuild that the others are gone.
@@ -60,7 +62,7 @@ def merge(
             raise LakeError(f"{writer.lake / file.path} is damaged. Restore it from a backup.")
     month = files[0].partition.rpartition("=")[2]
     staged = parquet.stage(writer.staging, TABLES[files[0].table], month, _row_groups(writer, files, keep))
-    return staged._replace(first_commit=min(commits_of(file.path)[0] for file in files))
+    return replace(staged, first_commit=min(commits_of(file.path)[0] for file in files))
 
 
 def _to_merge(files: list[DataFile], is_current: bool) -> list[DataFile]:

@@ -17,8 +17,8 @@ from msgspec.structs import replace
 
 from sjanalytics.errors import LakeError
 from sjanalytics.lake import compaction
-from sjanalytics.lake.commit import Staged, Writer, writing
-from sjanalytics.lake.manifest import DataFile, Settings
+from sjanalytics.lake.commit import Writer, writing
+from sjanalytics.lake.manifest import DataFile, Settings, Staged
 from sjanalytics.lake.records import AlertEvent, ErasedSample, Forgotten, Sample, digest_of_id
 from sjanalytics.lake.session import Session
 from sjanalytics.lake.tables import FRAME_TABLES

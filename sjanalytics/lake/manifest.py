@@ -40,6 +40,17 @@ class DataFile(msgspec.Struct, frozen=True):
         return self.path.partition("/")[0]
 
 
+class Staged(msgspec.Struct, frozen=True):
+    """A flushed file that waits in staging. It has a `first_commit` when it stands in for older files."""
+
+    path: str
+    partition: str
+    rows: int
+    bytes: int
+    sha256: str
+    first_commit: int | None = None
+
+
 class Settings(msgspec.Struct, frozen=True):
     """What the user chose. `roots` maps each remembered root to its source name."""
 

@@ -9,27 +9,38 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from sjanalytics.errors import LakeError
 from sjanalytics.lake import disk
 from sjanalytics.lake.arrow import Columns, schema_of
-from sjanalytics.lake.commit import Staged
 from sjanalytics.lake.fields import Field
-from sjanalytics.lake.manifest import month_of
+from sjanalytics.lake.manifest import DataFile, Staged, month_of
 from sjanalytics.lake.tables import Table
 from sjanalytics.sj.frames.base import Trait
 
 
 def stage(staging: Path, table: Table, month: str, row_groups: Iterable[pa.Table]) -> Staged:
     """Write and flush one file of a table's partition."""
+    return flushed(unflushed(staging, table, month, row_groups))
+
+
+def unflushed(staging: Path, table: Table, month: str, row_groups: Iterable[pa.Table]) -> Staged:
+    """The first half of `stage`, which takes the CPU."""
     path = staging / secrets.token_hex(6)
     rows = 0
     with pq.ParquetWriter(path, schema_of(table), **_options(table)) as writer:
         for row_group in row_groups:
             writer.write_table(row_group)
             rows += row_group.num_rows
-    disk.flush(path)
     return Staged(str(path), f"{table.name}/month={month}", rows, path.stat().st_size, digest_of(path))
+
+
+def flushed(file: Staged) -> Staged:
+    """The second half, which waits for the disk."""
+    disk.flush(Path(file.path))
+    return file
 
 
 def stage_rows(staging: Path, table: Table, rows: Sequence[Any]) -> list[Staged]:
@@ -46,6 +57,19 @@ def stage_rows(staging: Path, table: Table, rows: Sequence[Any]) -> list[Staged]
         )
         for month, group in months.items()
     ]
+
+
+def read_rows(lake: Path, files: list[DataFile], *columns: str, **equal: str) -> Iterator[tuple[Any, ...]]:
+    """Some columns of a table's files, where others have given values. It spares a writer starting DuckDB."""
+    for file in files:
+        try:
+            with pq.ParquetFile(str(lake / file.path)) as source:
+                rows = source.read([*columns, *equal], use_threads=False)
+        except (pa.ArrowInvalid, OSError):
+            raise LakeError(f"{lake / file.path} is damaged. Restore it from a backup.") from None
+        for name, value in equal.items():
+            rows = rows.filter(pc.equal(rows[name], value))
+        yield from zip(*(rows[name].to_pylist() for name in columns), strict=True)
 
 
 def digest_of(path: Path) -> str:

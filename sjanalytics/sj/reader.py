@@ -197,7 +197,9 @@ def _broken_seal(data: bytes, commit_line: bytes, commit: Commit, codes: bytes) 
         if commit_line.endswith(b"\r\n"):
             return "the digest does not match because the line ends became CRLF; copy the file in binary mode"
         return "the digest does not match the lines above it; restore the file from its source"
-    counts = {TAGS[code]: codes.count(code) for code in {*codes[1:-1]}}
+    counts = {}
+    for code in {*codes[1:-1]}:  # quicker than a comprehension, for so few
+        counts[TAGS[code]] = codes.count(code)
     if commit.counts != counts:
         return f"the commit's counts {str(commit.counts)[:200]} do not match the frames {counts}"
     return None
