@@ -20,16 +20,18 @@ with chosen as (
     where standing != 'superseded'
 ),
 
-final_scores as (  -- noqa: ST03
-    select key, conversation, score_final as score, 1 as weight
+scores as (  -- noqa: ST03
+    select (key, 'final') as key, conversation, score_final as score, 1 as weight
+    from chosen
+    where is_counted
+    union all
+    select (key, 'record') as key, conversation, score_record as score, 1 as weight
     from chosen
     where is_counted
 ),
 
-record_scores as (  -- noqa: ST03
-    select key, conversation, score_record as score, 1 as weight
-    from chosen
-    where is_counted
+means as (
+    select * from mean_intervals('scores')
 ),
 
 pooled as (
@@ -72,6 +74,6 @@ select
     judges,
     is_provisional
 from pooled
-left join mean_intervals('final_scores') as finals on pooled.key = finals.key
-left join mean_intervals('record_scores') as records on pooled.key = records.key
+left join means as finals on (pooled.key, 'final') = finals.key
+left join means as records on (pooled.key, 'record') = records.key
 order by starts_on, split
