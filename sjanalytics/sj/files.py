@@ -2,7 +2,7 @@
 
 import errno
 import os
-from contextlib import suppress
+from collections.abc import Callable
 from time import perf_counter, thread_time
 
 from sjanalytics.errors import FormatError
@@ -32,13 +32,18 @@ def read_small(paths: list[str]) -> list[bytes | None]:
 
 def read_starts(paths: list[str], size: int) -> list[bytes]:
     """What one read of each file gives, or nothing. Files that must come from disk are asked for at once."""
+
+    def start_of(descriptor: int) -> bytes:
+        return os.read(descriptor, size)
+
+    def ask_for(descriptor: int) -> None:
+        os.posix_fadvise(descriptor, 0, size, os.POSIX_FADV_WILLNEED)
+
     began, rest = perf_counter() - thread_time(), paths[_TRIED_FILES:]
-    tried = [_start_of(path, size) for path in paths[:_TRIED_FILES]]
+    tried = _with_each(paths[:_TRIED_FILES], start_of)
     if perf_counter() - thread_time() - began > _DISK_SECONDS and hasattr(os, "posix_fadvise"):
-        for path in rest:
-            with suppress(OSError, FormatError), open(path, "rb", buffering=0, opener=_opened) as file:
-                os.posix_fadvise(file.fileno(), 0, size, os.POSIX_FADV_WILLNEED)
-    return tried + [_start_of(path, size) for path in rest]
+        _with_each(rest, ask_for)
+    return tried + _with_each(rest, start_of)
 
 
 def check_size(path: str, size: int) -> None:
@@ -47,15 +52,19 @@ def check_size(path: str, size: int) -> None:
         raise FormatError(path, f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
 
 
-def _start_of(path: str, size: int) -> bytes:
-    try:
-        descriptor = _opened(path)
+def _with_each(paths: list[str], use: Callable[[int], bytes | None]) -> list[bytes]:
+    results = []
+    for path in paths:
         try:
-            return os.read(descriptor, size)
-        finally:
-            os.close(descriptor)
-    except (OSError, FormatError):  # `read_bytes` says what is wrong with such a file
-        return b""
+            descriptor = _opened(path)
+            try:
+                result = use(descriptor)
+            finally:
+                os.close(descriptor)
+        except (OSError, FormatError):  # `read_bytes` says what is wrong with such a file
+            result = None
+        results.append(result or b"")
+    return results
 
 
 def _opened(path: str, _flags: int = _READ) -> int:
