@@ -44,7 +44,7 @@ class RunFolder(Struct, gc=False):
 
     @classmethod
     def holding(cls, path: str, names: Collection[str], **more: Any) -> Self:
-        stages = [name for name in names if name[0] == "s"]
+        stages = [name for name in names if name[0] == "s" and name[-3:] == ".sj"]
         closes = [name for name in stages if "-close-" in name and _CLOSE.fullmatch(name)]
         regroups = [name for name in names if "-regroup-" in name and _REGROUP.fullmatch(name)]
         return cls(path, sorted(closes), sorted(regroups), stages, **more)

@@ -1,4 +1,4 @@
-"""Cuts new folders into shards, and commits each shard's result as it arrives."""
+"""Hands new folders out in shards, and commits each shard's result as it arrives."""
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime

@@ -69,7 +69,7 @@ def verify_folder(folder: RunFolder) -> Iterator[Entry | FormatError]:
         elif entry.run_id not in refused:
             try:
                 for file in entry.files.values():
-                    file.decoded()
+                    file.check_lines()
             except FormatError as error:
                 refused.add(entry.key)
                 yield error

@@ -45,6 +45,9 @@ class SpooledFolder(RunFolder, kw_only=True):
     def path_of(self, name: str) -> str:
         return f"{self.path}/{name}"
 
+    def needed(self) -> list[str]:
+        return []  # they lie in staging, under other names
+
     def open(self, name: str) -> Unsealed:
         if name not in self.files:
             raise Unavailable

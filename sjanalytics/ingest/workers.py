@@ -74,7 +74,7 @@ class Workers:
                     meanwhile()
                 if own:
                     yield own[0], work(own.pop(0))
-                for future in wait(running, 0 if own or tasks else None, FIRST_COMPLETED).done:
+                for future in wait(running, 0 if own or tasks else _TICK_SECONDS, FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
         except BrokenExecutor as error:
             raise SjError(

@@ -84,6 +84,11 @@ class Unsealed(msgspec.Struct, frozen=True, gc=False):
         while number := self.codes.find(code, number) + 1:
             yield number, _decode_quickly(self.path, number, self.lines[number - 1], kind)
 
+    def check_lines(self) -> None:
+        """Raise what `decoded` would, in less time."""
+        for number, (code, line) in enumerate(zip(self.codes[:-1], self.lines, strict=False), 1):
+            _decode_quickly(self.path, number, line, TYPES[code])
+
     def decoded(self) -> StageFile:
         """Every line as exactly its declared type."""
         kinds = map(TYPES.__getitem__, self.codes[:-1])
