@@ -116,7 +116,6 @@ class Session:
         ):
             return False
         drops = "".join(f"drop view if exists {name};" for name in self._defined)
-        drops += "drop schema if exists cached cascade; create schema cached;"
         self._defined.clear()
         self._changes += 1
         zone = relations.literal(new.settings.timezone)
@@ -142,12 +141,12 @@ class Session:
             self._defined.add(definition.name)
 
     def _create(self, name: str, select: str, is_cached: bool = False) -> None:
-        """A cached view's rows lie in another schema, where a stray `delete` does not reach them."""
         if is_cached:
             try:
-                self._db.execute(f"{_AS_WRITTEN}; create or replace table cached.{name} as {select}")
+                self._db.execute(_AS_WRITTEN)
+                self._db.register(name, self._db.sql(select).materialize())
             finally:
                 self._db.execute("reset disabled_optimizers; reset preserve_insertion_order")
-            select = f"from cached.{name}"
-        self._db.execute(f"create view {name} with (defer_binding) as {select}")
+        else:
+            self._db.execute(f"create view {name} with (defer_binding) as {select}")
         self._defined.add(name)
