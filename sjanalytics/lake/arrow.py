@@ -73,9 +73,8 @@ class _Flags:
         self.bytes += bytes(values)
 
     def finish(self) -> pa.Array:
-        return pa.Array.from_buffers(pa.uint8(), len(self.bytes), [None, pa.py_buffer(self.bytes)]).cast(
-            pa.bool_()
-        )
+        flags = pa.Array.from_buffers(pa.uint8(), len(self.bytes), [None, pa.py_buffer(self.bytes)])
+        return flags.cast(pa.bool_())
 
 
 class _Values:
@@ -96,8 +95,10 @@ class _Values:
         self._chunks.append(pa.array(values, self._kind, from_pandas=False))
 
     def finish(self) -> pa.Array:
-        self._end_nulls()
-        return pa.concat_arrays([self._chunks.pop(0) for _ in range(len(self._chunks))])
+        if self._nulls or not self._chunks:
+            self._end_nulls()
+        chunks, self._chunks = self._chunks, []
+        return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
 
     def _end_nulls(self) -> None:
         self._chunks.append(pa.nulls(self._nulls, self._kind))
@@ -156,6 +157,8 @@ class _Structs:
             column.extend(get(values))
 
     def finish(self) -> pa.Array:
+        if self._is_optional and 1 not in self._is_present.bytes:
+            return pa.nulls(len(self._is_present.bytes), self._kind)
         structs = pa.StructArray.from_arrays(
             [column.finish() for _, column in self._members], type=self._kind
         )
