@@ -27,37 +27,38 @@ class Budget:
 
     day: date
     left_usd: float
+    anchors_usd: float  # of what is spent
 
     @classmethod
     def today(cls, session: Session, agent: str, daily_usd: float) -> "Budget":
         day = datetime.now(UTC).date()
-        sql = "select coalesce(sum(cost_usd), 0) from judging_spend"
+        sql = "select coalesce(sum(cost_usd), 0), coalesce(sum(anchors_usd), 0) from judging_spend"
         sql += " where lower(agent) = lower(?) and utc_day = ?"
-        ((spent,),) = session.rows(sql, [agent, day])
-        return cls(day, daily_usd - spent)
+        ((spent, anchors_usd),) = session.rows(sql, [agent, day])
+        return cls(day, daily_usd - spent, anchors_usd)
 
     def covers(self, usd: float) -> bool:
         return (usd == 0 or usd <= self.left_usd + _ROUNDING_USD) and datetime.now(UTC).date() == self.day
 
 
-def make_calls(client: Client, calls: Iterable[Call], budget: Budget) -> int:
-    """Make calls in order until one does not fit, or the judge is down. Returns how many were made.
+def make_calls(client: Client, calls: Iterable[Call], budget: Budget) -> None:
+    """Make calls in order until one does not fit, or the judge is down. Forgotten ones are passed over.
 
     A cheaper call never jumps the queue, since that would favour short answers.
     """
-    return asyncio.run(_make_calls(client, calls, budget))
+    asyncio.run(_make_calls(client, calls, budget))
 
 
-async def _make_calls(client: Client, calls: Iterable[Call], budget: Budget) -> int:
+async def _make_calls(client: Client, calls: Iterable[Call], budget: Budget) -> None:
     running: set[asyncio.Task[None]] = set()
-    made = failures = 0
+    failures = 0
 
     async def make(call: Call) -> None:
         nonlocal failures
         answer = await client.ask(call.question)
         call.record(answer)
         budget.left_usd += call.question.worst_usd - answer.cost_usd
-        failures = failures + 1 if answer.error not in (None, "unreadable") else 0
+        failures = failures + 1 if answer.error not in (None, "unreadable", "forgotten") else 0
 
     async def wait_for_one() -> None:
         done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
@@ -69,16 +70,16 @@ async def _make_calls(client: Client, calls: Iterable[Call], budget: Budget) -> 
             worst = call.question.worst_usd
             while running and (len(running) >= CALLS_AT_ONCE or not budget.covers(worst)):
                 await wait_for_one()
+            if call.question.is_forgotten():
+                continue
             if not budget.covers(worst) or failures >= FAILURES_IN_A_ROW:
                 break
             budget.left_usd -= worst
             call.record(Answer("error", worst, error="interrupted"))
             running.add(asyncio.create_task(make(call)))
-            made += 1
         while running:
             await wait_for_one()
     finally:
         for task in running:
             task.cancel()
         await client.close()
-    return made

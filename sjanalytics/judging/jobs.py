@@ -13,6 +13,7 @@ import msgspec
 
 from sjanalytics.errors import UsageError
 from sjanalytics.judging import spellings
+from sjanalytics.judging.forgetting import Forgotten
 from sjanalytics.judging.labels import Labels, is_erased, misplaced_label, read_labels
 from sjanalytics.judging.tabular import Row, read_rows
 from sjanalytics.lake.records import digest_of_id
@@ -44,8 +45,7 @@ class Criteria:
     allows_subjects: bool
     judged: Set[str] = frozenset()
     erasable: Set[str] = frozenset()
-    forgotten_subjects: Set[str] = frozenset()
-    forgotten_before: datetime | None = None
+    forgotten: Forgotten = field(default_factory=Forgotten)
 
 
 @dataclass
@@ -90,7 +90,7 @@ def select(path: Path, wanted: Criteria) -> Selection:
     clock = spellings.Clock(row.get("finished_at") for row in held.values())
     for digest in sorted(held.keys() - barred.keys())[:MOST_AT_ONCE]:
         job = _job(path, digest, held[digest], labelled[digest], clock)
-        if wanted.forgotten_before and job.finished_at < wanted.forgotten_before:
+        if wanted.forgotten.covers(job.subject_digests, job.finished_at):
             barred[digest] = "forgotten"
         else:
             selection.jobs.append(job)
@@ -138,7 +138,7 @@ def _bar(labels: Labels | None, wanted: Criteria) -> str | None:
         return "with malformed labels"
     if labels.is_barred:
         return "restricted or erased"
-    if not wanted.forgotten_subjects.isdisjoint(labels.subject_digests):
+    if not wanted.forgotten.subjects.isdisjoint(labels.subject_digests):
         return "forgotten"
     return "about a person" if labels.subject_digests and not wanted.allows_subjects else None
 

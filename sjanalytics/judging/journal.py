@@ -18,8 +18,9 @@ from filelock import FileLock, Timeout
 
 from sjanalytics.errors import LakeError
 from sjanalytics.judging.agents import short_digest
+from sjanalytics.judging.forgetting import Forgotten
 from sjanalytics.lake import alerts, commit, disk, manifest
-from sjanalytics.lake.erasure import forgotten, forgotten_before, remnant
+from sjanalytics.lake.erasure import remnant
 from sjanalytics.lake.manifest import PRIVATE
 from sjanalytics.lake.records import AlertEvent, AuditEntry, Sample
 from sjanalytics.lake.session import Session
@@ -59,13 +60,13 @@ class Journal:
                 new[table] = [row for key, row in rows.items() if key not in stored]
             new["audit"] = _same_model_entries([row for rows in new.values() for row in rows])
             # Something may have been forgotten while the judge was at work.
-            subjects, cut = forgotten(session, "subject"), forgotten_before(session)
+            forgotten = Forgotten.of(session)
             judged, new["samples"], new["erased_samples"] = new["samples"], [], []
             for row in judged:
-                if subjects.isdisjoint(row.subject_digests) and not (cut and row.finished_at < cut):
-                    new["samples"].append(row)
-                else:
+                if forgotten.covers(row.subject_digests, row.finished_at):
                     new["erased_samples"].append(remnant(row))
+                else:
+                    new["samples"].append(row)
             writer.commit([file for table, rows in new.items() for file in writer.stage_rows(table, rows)])
             self.opened += alerts.record_due(writer)
             self._path.unlink()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Protocol
@@ -29,12 +30,16 @@ Reply with one JSON object and nothing else: {{"reason": "<one sentence>", "verd
 
 
 class Question(NamedTuple):
-    """One call to a judge, which cannot cost more than `worst_usd`."""
+    """One call to a judge, which cannot cost more than `worst_usd`.
+
+    `is_forgotten` is asked before every request, since the text may be forgotten while the call waits.
+    """
 
     instructions: str
     data: str
     max_tokens: int
     worst_usd: float
+    is_forgotten: Callable[[], bool] = lambda: False
 
 
 class Answer(NamedTuple):
@@ -44,6 +49,9 @@ class Answer(NamedTuple):
     cost_usd: float
     model: str | None = None
     error: str | None = None
+
+
+FORGOTTEN = Answer("error", 0.0, error="forgotten")
 
 
 class Client(Protocol):

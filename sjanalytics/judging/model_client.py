@@ -15,8 +15,8 @@ from pydantic_ai.models import Model, infer_model
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RequestUsage
 
-from sjanalytics.errors import UsageError
-from sjanalytics.judging.judges import Answer, Judge, Question, verdict_in
+from sjanalytics.errors import SjError, UsageError
+from sjanalytics.judging.judges import FORGOTTEN, Answer, Judge, Question, verdict_in
 
 TIMEOUT_SECONDS = 120.0
 RETRY_WAITS = (1.0, 4.0, 15.0)
@@ -31,6 +31,10 @@ _REPLY_SCHEMA = {
 }
 _REPLY_FORMAT = {"type": "json_schema", "json_schema": {"name": "verdict", "schema": _REPLY_SCHEMA}}
 _MODEL_NAME = re.compile(r"[\w.:/\\@+-]{1,200}")
+
+
+class _Forgotten(Exception):
+    """The question may no longer be sent."""
 
 
 class ModelClient:
@@ -51,6 +55,10 @@ class ModelClient:
             try:
                 async with asyncio.timeout(self._timeout):
                     return self._answer(await self._request(question), question)
+            except _Forgotten:
+                return FORGOTTEN
+            except SjError:
+                raise  # the lake could not say what is forgotten, so nothing more may go out
             except TimeoutError:
                 return Answer("error", question.worst_usd, error="timeout")
             except ModelHTTPError as error:
@@ -72,15 +80,20 @@ class ModelClient:
         await self._sdk.close()
 
     async def _request(self, question: Question) -> ModelResponse:
-        message = ModelRequest([SystemPromptPart(question.instructions), UserPromptPart(question.data)])
         settings = ModelSettings(max_tokens=question.max_tokens, temperature=0)
         if self._judge.model.startswith("local/"):  # a small model keeps to a format only when made to
             try:
                 shaped = settings | ModelSettings(extra_body={"response_format": _REPLY_FORMAT})
-                return await model_request(self._model, [message], model_settings=shaped, instrument=False)
+                return await self._send(question, shaped)
             except ModelHTTPError as error:
                 if error.status_code not in (400, 422):  # which is how a server refuses a schema
                     raise
+        return await self._send(question, settings)
+
+    async def _send(self, question: Question, settings: ModelSettings) -> ModelResponse:
+        if question.is_forgotten():
+            raise _Forgotten
+        message = ModelRequest([SystemPromptPart(question.instructions), UserPromptPart(question.data)])
         return await model_request(self._model, [message], model_settings=settings, instrument=False)
 
     def _answer(self, response: ModelResponse, question: Question) -> Answer:

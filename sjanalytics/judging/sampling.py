@@ -13,9 +13,10 @@ from sjanalytics.judging import agents
 from sjanalytics.judging.agents import Agent
 from sjanalytics.judging.anchor_checks import check_anchors, describe_check, is_checked_today
 from sjanalytics.judging.calling import Budget, Call, make_calls
+from sjanalytics.judging.forgetting import Forgotten, Lookout
 from sjanalytics.judging.jobs import Criteria, Job, Selection, select
 from sjanalytics.judging.journal import Journal, journal_path, judging
-from sjanalytics.judging.judges import Answer, Judge, Question, is_same_model, judge_for
+from sjanalytics.judging.judges import FORGOTTEN, Answer, Judge, Question, is_same_model, judge_for
 from sjanalytics.judging.policy import Policy
 from sjanalytics.judging.rules import audit_policy
 from sjanalytics.lake import erasure, manifest
@@ -113,13 +114,7 @@ class Sampler:
             {digest for (digest,) in session.rows(sql.format(table), [self.agent.name])}
             for table in ("samples", "erased_samples")
         )
-        return replace(
-            criteria,
-            judged=kept | erased,
-            erasable=kept,
-            forgotten_subjects=erasure.forgotten(session, "subject"),
-            forgotten_before=erasure.forgotten_before(session),
-        )
+        return replace(criteria, judged=kept | erased, erasable=kept, forgotten=Forgotten.of(session))
 
     def _erase(self, digests: set[str]) -> None:
         if digests:
@@ -136,12 +131,14 @@ class Sampler:
 
     def _judge_jobs(self, session: Session, journal: Journal, judge: Judge, outcome: Outcome) -> None:
         answers: dict[str, Answer] = {}
-        forgotten_meanwhile: list[Job] = []
+        forgotten: set[str] = set()
         budget = Budget.today(session, self.agent.name, self.settings.daily_budget_usd)
-        sql = "select coalesce(sum(anchors_usd), 0) from judging_spend"
-        sql += " where lower(agent) = lower(?) and utc_day = ?"
-        ((anchors_usd,),) = session.rows(sql, [self.agent.name, budget.day])
-        started = datetime.now(UTC)
+        lookout, started = Lookout(session), datetime.now(UTC)
+
+        def is_forgotten(job: Job) -> bool:
+            if lookout.latest().covers(job.subject_digests, job.finished_at):
+                forgotten.add(job.digest)
+            return job.digest in forgotten
 
         def record(job: Job, answer: Answer) -> None:
             answers[job.digest] = answer
@@ -149,22 +146,25 @@ class Sampler:
 
         def calls() -> Iterator[Call]:
             for job in outcome.selection.jobs:
-                if job.subject_digests and erasure.forgotten(session, "subject") & {*job.subject_digests}:
-                    forgotten_meanwhile.append(job)
-                elif isinstance(question := self._question(judge, job), Answer):
+                if is_forgotten(job):
+                    continue
+                if isinstance(question := self._question(judge, job), Answer):
                     record(job, question)
-                elif question.worst_usd > max(self.settings.daily_budget_usd - anchors_usd, 0):
+                elif question.worst_usd > max(self.settings.daily_budget_usd - budget.anchors_usd, 0):
                     outcome.too_dear += 1  # at the head of the queue, it would hold up the rest for ever
                 else:
-                    yield Call(question, partial(record, job))
+                    yield Call(
+                        question._replace(is_forgotten=partial(is_forgotten, job)), partial(record, job)
+                    )
 
         if outcome.selection.jobs:
             make_calls(judge.client(), calls(), budget)
+        answers = {digest: answer for digest, answer in answers.items() if answer != FORGOTTEN}
         outcome.verdicts.update(answer.verdict for answer in answers.values())
         outcome.errors.update(answer.error for answer in answers.values() if answer.error)
-        outcome.selection.skipped.update("forgotten" for _ in forgotten_meanwhile)
+        outcome.selection.skipped.update("forgotten" for _ in forgotten)
         outcome.usd = sum(answer.cost_usd for answer in answers.values())
-        done = len(answers) + len(forgotten_meanwhile)
+        done = len(answers) + len(forgotten)
         outcome.waiting = len(outcome.selection.jobs) - done + outcome.selection.beyond
 
     def _sample(self, judge: Judge, job: Job, answer: Answer, judged_at: datetime) -> Sample:

@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 from loopback_judge import Reply
@@ -93,14 +94,35 @@ def test_neither_another_agents_job_nor_a_malformed_label_erases_a_sample(desk):
     assert desk.judged() == ["1"]
 
 
-def test_someone_forgotten_during_a_run_is_neither_kept_nor_sent_again(desk, server):
+def forgetting(desk, request, reply):
+    """A reply that the judge gives only after a request to forget has been carried out."""
+    return lambda _: (erasure.forget(desk.lake, request), reply)[1]
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [erasure.Request(subjects=["p"]), erasure.Request(before=date(2026, 10, 6))],
+    ids=["person", "day"],
+)
+def test_what_is_forgotten_during_a_run_is_neither_kept_nor_sent_again(desk, server, wish):
     desk.policy(**PRICED, **ALLOWS_SUBJECTS)
     desk.define(judge="local/judge", daily_budget_usd=0.09)  # one call at a time
-    server.script = [lambda _: (erasure.forget(desk.lake, erasure.Request(subjects=["p"])), "pass")[1]]
-    desk.run(jobs(6, subjects=["p"]))
-    assert len(server.requests) <= 2  # the next call was already drawn up
+    server.script = [forgetting(desk, wish, "pass")]
+    output = desk.run(jobs(6, subjects=["p"]))
+    assert (len(server.requests), "Skipped: 5 forgotten" in output, "later run" in output) == (1, True, False)
     assert desk.holding("job-") == []
     assert "forgotten" in desk.run()
+
+
+@pytest.mark.parametrize("status", [429, 400], ids=["retry", "without the schema"])
+def test_a_refused_call_is_not_tried_again_for_someone_forgotten_meanwhile(desk, server, monkeypatch, status):
+    monkeypatch.setattr("sjanalytics.judging.model_client.RETRY_WAITS", (0,))
+    desk.policy(**PRICED, **ALLOWS_SUBJECTS)
+    server.script = [forgetting(desk, erasure.Request(subjects=["p"]), Reply(status=status))]
+    output = desk.run(jobs(1, subjects=["p"]))
+    assert (len(server.requests), "Judged 0 jobs" in output, "1 forgotten" in output) == (1, True, True)
+    assert desk.rows("select cost_usd from erased_samples") == [(0,)]
+    assert desk.holding("job-") == []
 
 
 def test_forget_reaches_what_a_dead_command_left(desk):
