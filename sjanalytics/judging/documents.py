@@ -1,6 +1,5 @@
 """Reads the YAML and text files that people write, into declared structs."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from sjanalytics.judging import spellings
 
 MAX_DOCUMENT_BYTES = 2**20
 MAX_DOCUMENT_NESTING = 20
+NOT_UTF8 = "this is not UTF-8 text. Save it as UTF-8."
 
 T = TypeVar("T")
 
@@ -26,33 +26,39 @@ class Section(
 def read_text(path: Path) -> str:
     """A small file's text, with plain line ends."""
     try:
+        return "\n".join(_read_bytes(path).decode("utf-8-sig").splitlines())
+    except UnicodeError:
+        raise UsageError(f"{path}: {NOT_UTF8}") from None
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
         with path.open("rb") as file:
             data = file.read(MAX_DOCUMENT_BYTES + 1)
-        if len(data) > MAX_DOCUMENT_BYTES:
-            raise UsageError(f"{path} is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB.")
-        return re.sub("\r\n?", "\n", data.decode(json.detect_encoding(data)))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB.")
+    return data
 
 
 def read_yaml(path: Path) -> yaml.Node:
     """A file's one document. Scalars stay text until a declaration gives their type: `1.40` is no number."""
-    text = read_text(path)
+    data = _read_bytes(path)
     try:
         depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
+        for event in yaml.parse(data, yaml.BaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DOCUMENT_NESTING:
                 raise UsageError(f"{path} is nested deeper than the limit of {MAX_DOCUMENT_NESTING} levels.")
-        documents: list[yaml.Node] = [node for node in yaml.compose_all(text, yaml.BaseLoader) if node.value]
+        documents: list[yaml.Node] = [node for node in yaml.compose_all(data, yaml.BaseLoader) if node.value]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        advice = "Indent with plain spaces, and put text that holds `: ` in quotes."
+        advice = "Use plain spaces, not tabs or no-break spaces, and put text that holds `: ` in quotes."
         raise UsageError(f"{path}, line {line}: this is not valid YAML ({error.problem}). {advice}") from None
-    except yaml.YAMLError as error:
-        raise UsageError(f"{path} is not valid YAML: {error}") from None
+    except yaml.reader.ReaderError as error:
+        control = f"character {error.position + 1} is a control character. Remove it."
+        raise UsageError(f"{path}: {control if error.encoding == 'unicode' else NOT_UTF8}") from None
     if len(documents) != 1:
         raise UsageError(f"{path} {'holds several YAML documents' if documents else 'is empty'}.")
     return documents[0]
@@ -100,11 +106,9 @@ def _mapping(node: yaml.MappingNode, kind: Any, path: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     seen = set()
     for key_node, value in node.value:
-        if key_node.value == "<<":
-            raise UsageError(
-                f"{path}, line {key_node.start_mark.line + 1}: write out the keys that `<<` merges."
-            )
         where = f"{path}, line {key_node.start_mark.line + 1}"
+        if key_node.value == "<<":
+            raise UsageError(f"{where}: write out the keys that `<<` merges.")
         name = str(key_node.value)[:200] if isinstance(key_node, yaml.ScalarNode) else "?"
         name = spellings.key(name) or name if is_struct else name
         if name in seen:

@@ -76,7 +76,8 @@ def select(path: Path, wanted: Criteria) -> Selection:
             barred[digest] = why
         elif labels and labelled.setdefault(digest, labels) != labels:
             barred.setdefault(digest, "with rows whose labels differ")
-        if _word(row.get("status")) != "completed" or _word(row.get("kind")) in _PLATFORM_KINDS:
+        status, kind = (spellings.key(_word(row.get(name))) for name in ("status", "kind"))
+        if status != "completed" or kind in _PLATFORM_KINDS:
             continue
         finished.add(digest)
         if row.get("task") is None or "answer" not in row:
@@ -101,15 +102,17 @@ def select(path: Path, wanted: Criteria) -> Selection:
 
 def _sampled_rows(path: Path, wanted: Criteria, selection: Selection) -> Iterator[tuple[str, Row]]:
     """The agent's rows under the rate that were not judged. It notes erasures on the way."""
-    bound, agent = _bound(wanted.rate), wanted.agent.lower()
+    bound, agent = _bound(wanted.rate), _word(wanted.agent)
     reach = max(bound, max(wanted.erasable, default="") + "~" * bool(wanted.erasable))  # the rate can fall
-    owners = set()
+    owners, doubtful = set(), {}
     for row in read_rows(path, REQUIRED, lambda id: f"coalesce(sha256({id}) < '{reach}', true)"):
         if not (job_id := _text(row.get("id"))):
             raise UsageError(f"{path}: a job has no id. Each needs: {', '.join(REQUIRED)}.")
         digest, owner = digest_of_id(job_id), _word(row.get("agent"))
         owners.add(owner == agent)
         if owner not in (agent, ""):  # an erased job may have lost its agent
+            if digest < bound and spellings.key(owner) == spellings.key(agent):
+                doubtful[digest] = "whose `agent` differs only in punctuation"
             continue
         if misplaced := misplaced_label(row):
             column, label = misplaced
@@ -121,9 +124,10 @@ def _sampled_rows(path: Path, wanted: Criteria, selection: Selection) -> Iterato
             if erased := is_erased(row):
                 selection.erased.add(digest)
             elif erased is None:
-                selection.skipped["judged earlier and kept, since `erased` is neither true nor false"] += 1
+                doubtful[digest] = "judged earlier and kept, since `erased` is neither true nor false"
         if digest < bound and digest not in wanted.judged:
             yield digest, row if owner else row | {"status": None}
+    selection.skipped.update(doubtful.values())
     selection.has_only_other_agents = owners == {False}
 
 
@@ -161,7 +165,7 @@ def _text(value: object) -> str | None:
 
 
 def _word(value: object) -> str:
-    return "" if value is None else str(value).strip().lower()
+    return "" if value is None else spellings.folded(str(value))
 
 
 def _content(value: object) -> str:

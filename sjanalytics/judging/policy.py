@@ -11,6 +11,7 @@ from sjanalytics.errors import UsageError
 from sjanalytics.judging import spellings
 from sjanalytics.judging.agents import Rate, Words, beside, read_rubric
 from sjanalytics.judging.documents import Section, convert, read_yaml
+from sjanalytics.judging.spellings import folded
 
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 
@@ -61,14 +62,14 @@ class Policy(Section, frozen=True):
 
     def rules_for(self, agent: str) -> dict[str, Rule]:
         """The agent's rule, if it has one, by the name that the policy gives."""
-        return {name: rule for name, rule in self.agents.items() if name.strip().lower() == agent.lower()}
+        return {name: rule for name, rule in self.agents.items() if folded(name) == folded(agent)}
 
     def allows(self, model: str, level: str | None) -> bool:
         """Once the policy names any level, a job's level allows only the models listed for it."""
         if level is None or not self.levels:
             return True
         patterns = [
-            it for name, allowed in self.levels.items() if name.strip().lower() == level for it in allowed
+            it for name, allowed in self.levels.items() if folded(name) == folded(level) for it in allowed
         ]
         return any(fnmatchcase(model, self.aliases.get(pattern, pattern)) for pattern in patterns)
 
@@ -79,7 +80,7 @@ def load_policy(path: Path | None) -> Policy:
         return Policy()
     document = read_yaml(path)
     policy = convert(document, Policy, path)
-    if len({name.strip().lower() for name in policy.agents}) < len(policy.agents):
+    if len(set(map(folded, policy.agents))) < len(policy.agents):
         raise UsageError(f"{path}: two rules under `agents` are for the same agent. Keep one.")
     for key, node in document.value:  # an empty value counts as left out, which here would allow every judge
         if (
@@ -96,7 +97,7 @@ def load_policy(path: Path | None) -> Policy:
     if (
         subjects.allow
         and policy.four_eyes
-        and len({name.strip().casefold() for name in subjects.approvers}) < 2
+        and len({folded(name).casefold() for name in subjects.approvers}) < 2
     ):
         raise UsageError(
             f"{path}: with `four_eyes`, allowing jobs with subjects takes two different `approvers`."

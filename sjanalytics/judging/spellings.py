@@ -27,6 +27,12 @@ def name(value: object) -> str:
     return unicodedata.normalize("NFC", " ".join(str(value).replace("\0", "").split()))
 
 
+@lru_cache(maxsize=4096)
+def folded(text: str) -> str:
+    """A name in the form in which it is matched: whatever its case, spacing or width of letters."""
+    return unicodedata.normalize("NFKC", name(text)).lower()
+
+
 def is_nothing(value: object) -> bool:
     return value is None or (isinstance(value, str) and len(value) < 20 and value.strip().lower() in _NOTHING)
 

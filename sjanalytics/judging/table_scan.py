@@ -9,10 +9,10 @@ from typing import Any
 import duckdb
 
 from sjanalytics.errors import UsageError
+from sjanalytics.judging.documents import NOT_UTF8
 from sjanalytics.lake.relations import connect, literal
 
 MAX_ROW_BYTES = 16 * 2**20
-NOT_UTF8 = "this is not UTF-8 text. Save it as UTF-8."
 TOO_LONG = f"a row is longer than the limit of {MAX_ROW_BYTES >> 20} MiB."
 
 
@@ -24,10 +24,10 @@ def json_objects(path: Path, layout: str) -> str:
     return _call("read_json_objects", path, f"format = '{layout}'", f"maximum_object_size = {MAX_ROW_BYTES}")
 
 
-def csv_cells(path: Path, skip: int, separator: str, width: int) -> str:
+def csv_cells(path: Path, separator: str, width: int) -> str:
     columns = ", ".join(f"cell_{index}: 'varchar'" for index in range(width))
     dialect = f"delim = {literal(separator)}, quote = '\"', escape = '\"', max_line_size = {MAX_ROW_BYTES}"
-    layout = f"auto_detect = false, header = false, skip = {skip}, columns = {{{columns}}}"
+    layout = f"auto_detect = false, header = true, columns = {{{columns}}}"
     return _call("read_csv", path, dialect, layout)
 
 
@@ -40,7 +40,7 @@ def scan(path: Path, sql: str) -> Iterator[tuple[Any, ...]]:
             while rows := db.fetchmany(2048):
                 yield from rows
     except duckdb.Error as error:
-        place = re.search(r"(?:Error on Line:|in line|in record/value) (\d+)", str(error))
+        place = re.search(r"(?:in line|in record/value) (\d+)", str(error))
         raise UsageError(f"{path}{f', line {place[1]}' if place else ''}: {_fault(str(error))}") from None
 
 
@@ -53,8 +53,6 @@ def _fault(message: str) -> str:
     """What is wrong, without the text that DuckDB's own message quotes."""
     if re.search("invalid (unicode|utf-8)", message, re.IGNORECASE):
         return NOT_UTF8
-    if counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
-        return f"the row has {counts[2]} cells, but the header has {counts[1]}."
-    if re.search("maximum_object_size|Maximum line size", message):
+    if "maximum_object_size" in message:
         return TOO_LONG
-    return "this is not well-formed JSON Lines, CSV or Parquet. Look for an open quote or mixed line ends."
+    return "this is not well-formed JSON or Parquet. Is the file cut short?"

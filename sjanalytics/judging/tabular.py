@@ -16,6 +16,7 @@ import msgspec
 
 from sjanalytics.errors import UsageError
 from sjanalytics.judging import spellings, table_scan
+from sjanalytics.judging.documents import NOT_UTF8
 from sjanalytics.judging.table_scan import MAX_ROW_BYTES, scan
 from sjanalytics.lake.relations import literal
 
@@ -33,7 +34,7 @@ def read_rows(path: Path, required: Sequence[str], keep: Callable[[str], str] | 
     """Each row that is not empty, with its column names in the form `checked_at`.
 
     `keep` turns the SQL for the first required column into a condition, so that DuckDB passes over most rows.
-    It only saves time: rows that fail it may come too.
+    It only saves time: rows that fail it may come too, and a row may come twice.
     """
     try:
         with path.open("rb") as stream:
@@ -44,6 +45,8 @@ def read_rows(path: Path, required: Sequence[str], keep: Callable[[str], str] | 
         file = _File(path, encoding, head.decode(encoding, "replace"), required, keep)
         if head.startswith(b"PAR1"):
             yield from file.parquet_rows()
+        elif re.match(r"\s*(```|(#|//).*\s+\{)", file.head):
+            raise UsageError(f"{path} begins with a code fence or a comment. Leave only the rows.")
         elif re.match(r"\s*(\{|\[\s*[{\]])", file.head):
             yield from file.json_rows()
         elif file.head.strip():
@@ -51,7 +54,15 @@ def read_rows(path: Path, required: Sequence[str], keep: Callable[[str], str] | 
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
-        raise UsageError(f"{path}: {table_scan.NOT_UTF8}") from None
+        raise UsageError(f"{path}: {NOT_UTF8}") from None
+
+
+def _or_else(quick: Iterable[Any], thorough: Iterable[Any]) -> Iterator[Any]:
+    """DuckDB refuses mixed line ends and lines of spaces. Python then reads the file, or names its fault."""
+    try:
+        yield from quick
+    except UsageError:
+        yield from thorough
 
 
 @dataclass
@@ -71,10 +82,13 @@ class _File:
     def csv_rows(self) -> Iterator[Row]:
         skip, separator, names = self._header()
         self._check_names(names, self.required)
-        if self.keep and self.encoding.startswith("utf-8"):
-            source = table_scan.csv_cells(self.path, skip, separator, len(names))
-            return self._named(CsvRow, names, self._scan(source, f"#{names.index(self.required[0]) + 1}"))
-        return self._named(CsvRow, names, self._cells(skip, separator, len(names)))
+        cells: Iterable[Sequence[Any]] = self._cells(skip, separator, len(names))
+        # DuckDB keeps the spaces after a separator, and can lose rows without a word when it skips a title.
+        is_plain = skip == 1 and f"{separator} " not in self.head.splitlines()[0]
+        if self.keep and is_plain and self.encoding.startswith("utf-8"):
+            source = table_scan.csv_cells(self.path, separator, len(names))
+            cells = _or_else(self._scan(source, f"#{names.index(self.required[0]) + 1}"), cells)
+        return self._named(CsvRow, names, cells)
 
     def json_rows(self) -> Iterator[Row]:
         for where, text in self._json_texts():
@@ -94,13 +108,15 @@ class _File:
         """Each object's place, where that is known, and its text. DuckDB reads JSON only as plain UTF-8."""
         first_line = re.split("[\r\n]", self.head.lstrip(), maxsplit=1)[0].rstrip()
         layout = "array" if first_line[0] == "[" else "unstructured" if first_line == "{" else "nd"
+        lines = ((f", line {number}", it) for number, it in enumerate(self._lines(), 1) if it.strip())
         if self.encoding == "utf-8" and (self.keep or layout != "nd"):
             names = re.findall(r'"([\w -]+)"\s*:', self.head)
             spelt = next((it for it in names if spellings.key(it) == self.required[0]), self.required[0])
             source = table_scan.json_objects(self.path, layout)
-            return (("", text) for (text,) in self._scan(source, "json ->> " + literal(f'$."{spelt}"')))
+            found = (("", text) for (text,) in self._scan(source, "json ->> " + literal(f'$."{spelt}"')))
+            return _or_else(found, lines) if layout == "nd" else found
         if layout == "nd":
-            return ((f", line {number}", it) for number, it in enumerate(self._lines(), 1) if it.strip())
+            return lines
         text = self.path.read_text(self.encoding)
         try:
             objects = msgspec.json.decode(text if layout == "array" else f"[{text}]", type=list[msgspec.Raw])
@@ -140,7 +156,8 @@ class _File:
 
     def _scan(self, source: str, first_column: str) -> Iterator[tuple[Any, ...]]:
         condition = self.keep(f"trim({first_column})") if self.keep else "true"
-        return scan(self.path, f"from {source} where {condition}")
+        untrimmed = f"regexp_matches({first_column}, '[[:cntrl:]]')"  # `trim` leaves tabs and line ends
+        return scan(self.path, f"from {source} where {condition} or {untrimmed}")
 
     def _named(self, kind: type[Row], names: list[str], rows: Iterable[Sequence[Any]]) -> Iterator[Row]:
         """Leaves out empty rows, and the header where joining files has repeated it."""

@@ -89,6 +89,12 @@ def test_layout_order_line_ends_and_budgets_leave_the_version_alone(cli):
     assert load_agent(agent).set_version == version
 
 
+def test_a_rubric_that_is_not_utf8_is_refused_with_the_fix(cli):
+    agent = write_agent()
+    Path("rubric.md").write_text("Be brief.", encoding="utf-16")
+    assert "rubric.md: this is not UTF-8 text. Save it as UTF-8." in cli("anchors", "lint", agent).stderr
+
+
 def test_an_answer_that_looks_like_a_number_or_a_flag_stays_as_written(cli):
     agent = write_agent()
     lines = [f"- {{name: {text}, task: t, answer: {text}, pass: true}}\n" for text in ("1.40", "no", "007")]
@@ -102,6 +108,7 @@ def test_an_answer_that_looks_like_a_number_or_a_flag_stays_as_written(cli):
         (b"- name: a\n  answer: 1.4: gone\n", "line 2: this is not valid YAML"),
         (b"- name: a\n  name: b\n", "line 2: `name` is given twice"),
         (b"- name: caf\xe9\n", "not UTF-8"),
+        (b"- name: a\x1b\n", "character 10 is a control character"),
         (b"[" * 100, "nested deeper"),
         (b"", "is empty"),
     ],

@@ -1,4 +1,5 @@
 import csv
+import json
 from datetime import UTC, datetime
 from hashlib import sha256
 
@@ -143,6 +144,53 @@ def test_a_file_of_other_agents_jobs_is_pointed_out(desk):
 
 
 HEADER = "id,agent,status,finished_at,task,answer\n"
+ROWS = ['a,support,completed,2026-10-05,"one\ntwo",x', "b,support,completed,2026-10-05,t,y"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{HEADER}{ROWS[0]}\r\n{ROWS[1]}\n",
+        f"{HEADER.strip()}\r\n{ROWS[0]}\n{ROWS[1]}\r",
+        f"Export\n{HEADER.strip()}\r\n{ROWS[0]}\r\n{ROWS[1]}\r\n",
+        f"{HEADER}{ROWS[0]}\n   \n{ROWS[1]}",
+        f"{HEADER}{ROWS[0]}\n{ROWS[1]}".replace(",", ", "),
+        "\r".join(
+            json.dumps(row) for row in (job("a", task="one\ntwo", answer="x"), job("b", task="t", answer="y"))
+        ),
+    ],
+    ids=["mixed", "all three", "under a title", "line of spaces", "typed", "json with returns"],
+)
+def test_line_ends_and_spaces_change_no_job(tmp_path, text):
+    (path := tmp_path / "jobs").write_bytes(text.encode())
+    found = select(path, Criteria("support", 1, False)).jobs
+    assert sorted((it.id, it.task, it.answer) for it in found) == [("a", "one\ntwo", "x"), ("b", "t", "y")]
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "csv", "parquet"])
+def test_a_row_bars_its_job_though_a_tab_follows_its_id(pick, kind):
+    assert digest("b") < "4" < digest("b\t")  # only the first is under the rate
+    assert ids(pick([job("b", restricted=False), job("b\t", restricted=True)], kind, rate=0.25)) == []
+
+
+def test_words_are_matched_as_people_type_them_and_a_near_miss_is_named(pick):
+    wide = "\N{FULLWIDTH LATIN CAPITAL LETTER S}upport"
+    rows = [job("a", agent=wide, status="Completed."), job("b", kind="replay."), job("c", agent="support.")]
+    selection = pick(rows)
+    assert (ids(selection), selection.skipped) == (["a"], {"whose `agent` differs only in punctuation": 1})
+
+
+def test_a_rule_turns_sampling_off_however_the_agents_name_is_spaced(desk):
+    desk.define({"name": "support desk"})
+    desk.policy(agents={"Support\N{NO-BREAK SPACE}desk": {"rate": 0}})
+    assert "Sampling is off" in desk.run(jobs(1, agent="support desk"))
+    assert desk.judged() == []
+
+
+@pytest.mark.parametrize("first_line", ["```json", "# exported today"])
+def test_a_fence_or_a_comment_above_json_is_named(desk, first_line):
+    (desk.folder / "jobs.jsonl").write_text(f"{first_line}\n{json.dumps(job('a'))}\n")
+    assert "a code fence or a comment" in desk.run(None, "--dry-run", exit_code=2)
 
 
 @pytest.mark.parametrize(
