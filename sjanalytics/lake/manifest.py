@@ -197,6 +197,8 @@ def load(lake: Path) -> Manifest:
             f"There is no lake at {lake}. Make one with `sjanalytics refresh ROOT`, "
             "or name another with --lake or $SJANALYTICS_LAKE."
         )
+    if lake.is_file():
+        raise LakeError(f"{lake} is a file, and so is not a lake. Name a folder with --lake.")
     if _has_traces(lake):
         raise needs_rebuild(lake, f"its {MANIFEST} {fault}")
     raise LakeError(f"{lake} holds other things and is not a lake. Name a new or empty folder with --lake.")

@@ -176,3 +176,10 @@ def test_a_folder_of_other_things_is_not_made_a_lake(archive):
     with pytest.raises(sjanalytics.LakeError, match="not a lake"):
         archive.refresh()
     assert [path.name for path in archive.lake_path.iterdir()] == ["thesis.txt"]
+
+
+def test_a_file_is_not_made_a_lake(archive):
+    archive.lake_path.write_text("mine")
+    with pytest.raises(sjanalytics.LakeError, match="is a file"):
+        archive.refresh()
+    assert archive.lake_path.read_text() == "mine"
