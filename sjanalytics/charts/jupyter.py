@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import altair as alt
 import vl_convert
 
+from sjanalytics.charts.quick_altair import alt
 from sjanalytics.charts.theme import Spec
 
 # JupyterLab bundles Vega-Lite 5, and draws nothing for the type that Altair 6 announces.

@@ -8,17 +8,15 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import altair as alt
-
 from sjanalytics import text
 from sjanalytics.charts import theme
 from sjanalytics.charts.blocks.answer import Answer
 from sjanalytics.charts.columns import Column, Row
+from sjanalytics.charts.quick_altair import alt
 from sjanalytics.charts.theme import Spec
 
 Chart = alt.LayerChart | alt.VConcatChart
 
-_PROVISIONAL = "Faded or hollow marks are provisional: that work is still being judged."
 _NOTE_WIDTH = 120
 
 
@@ -30,7 +28,10 @@ class _Encoding(alt.FacetedEncoding):
 
 @dataclass(frozen=True)
 class Panel:
-    """Layers over the same rows. Panels with the same `shares` letter, "x" or "y", have one scale for it."""
+    """Layers over the same rows. Panels with the same `shares` letter, "x" or "y", have one scale for it.
+
+    `provisional` says how to know the marks that are.
+    """
 
     rows: list[Row]
     layers: list[Spec]
@@ -38,6 +39,7 @@ class Panel:
     title: str | None = None
     width: int = theme.WIDTH
     shares: str | None = None
+    provisional: str = "Faded or hollow marks"
 
 
 def layer(mark: Spec, where: str | None = None, /, **encoding: object) -> Spec:
@@ -65,7 +67,8 @@ def figure(
     """
     subtitle = textwrap.wrap(" ".join(answer.notes), _NOTE_WIDTH) if answer.rows else []
     if any(row.get("is_provisional") for panel in panels for row in panel.rows):
-        subtitle.append(_PROVISIONAL)
+        why = "that work is still being judged" if answer.dated_by == "the work" else "the period is not over"
+        subtitle.append(f"{panels[0].provisional} are provisional: {why}.")
     if any(row.get("is_unknown") for panel in panels for row in panel.rows):
         subtitle.append("A question mark stands for an amount that is unpriced or unknown, not zero.")
     if answer.by:

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-import vl_convert
-
 from sjanalytics import text
+from sjanalytics.charts.page import vega
 from sjanalytics.charts.page.parts import Part, Table, Tiles
 from sjanalytics.charts.page.scope import Scope
 from sjanalytics.charts.page.sections import SECTIONS
@@ -21,12 +20,11 @@ def report(
     lake: Lake, path: str | os.PathLike[str] = "report.html", *, days: int = 28, **where: Unpack[Span]
 ) -> Path:
     """Write the report and return its path. Headlines compare the last `days` days with as many before."""
-    call(
-        lake.session, "spend_trend", where, Span, days=days
-    )  # names a wrong argument before any work is done
+    call(lake.session, "spend_trend", where, Span, days=days)  # only to name a wrong argument early
     file = Path(path).expanduser()
     if not file.parent.is_dir():
         raise UsageError(f"There is no folder {file.parent} to write {file.name} in.")
+    vega.script()
     page = lake.session.consistently(lambda: _page(Scope(lake, days, where)))
     file.write_text(page, encoding="utf-8", newline="\n")
     return file
@@ -38,7 +36,7 @@ def _page(scope: Scope) -> str:
         "report.html",
         sections=[(title, parts) for title, parts in sections if parts],
         about=_about(scope),
-        vega=vl_convert.javascript_bundle().replace("</script", "<\\/script"),  # type: ignore[call-arg]
+        vega=vega.script().result(),
     )
 
 

@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, cast
 
+import polars as pl
+
 from sjanalytics.lake.asking import SPLITS, Period, Split
 from sjanalytics.lake.lake import Lake
 
@@ -26,9 +28,13 @@ class Scope:
         return {key: value for key, value in self.where.items() if key in SPLITS and value is not None}
 
     @cached_property
+    def _daily_spend(self) -> pl.DataFrame:
+        return self.lake.spend_trend("day", **self.where)
+
+    @cached_property
     def worked(self) -> tuple[date, date] | None:
         """The first and the last day that has work."""
-        days = self.lake.spend_trend("day", **self.where)["period"].sort()
+        days = self._daily_spend["period"].sort()
         return (days[0], days[-1]) if len(days) else None
 
     @cached_property
@@ -63,6 +69,6 @@ class Scope:
 
     @cached_property
     def currencies(self) -> list[str]:
-        """Those in which something is priced, the one with the most calls first."""
-        spend = self.lake.spend_trend("all", **self.where).drop_nulls(["currency", "money"])
-        return spend.sort("calls", "currency", descending=True)["currency"].to_list()
+        """Those in which something is priced, the one with the most calls on priced days first."""
+        priced = self._daily_spend.drop_nulls(["currency", "money"]).group_by("currency")
+        return priced.agg(pl.sum("calls")).sort("calls", "currency", descending=True)["currency"].to_list()
