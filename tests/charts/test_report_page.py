@@ -48,7 +48,7 @@ def test_a_flat_workload_judged_late_shows_no_saving(archive, tmp_path):
 def test_a_real_fall_is_called_one(archive, tmp_path):
     work_daily(archive, lambda day: 1000 if day < 26 else 100, judged_after=0.01)
     words = words_of(sj.charts.report(archive.lake(), tmp_path / "r.html", days=10))
-    assert re.search(r"Money spent [\d.]+ USD Down from", words)
+    assert re.search(r"Money spent in USD [\d.]+ USD Down from", words)
 
 
 def test_unpriced_money_is_not_zero(archive, tmp_path):
@@ -56,6 +56,37 @@ def test_unpriced_money_is_not_zero(archive, tmp_path):
     words = words_of(sj.charts.report(archive.lake(), tmp_path / "r.html"))
     assert "Money spent unpriced" in words
     assert "Leaves out 3 calls of unknown price" in words
+
+
+def test_each_currency_has_its_own_tile_and_its_own_unpriced_calls(archive, tmp_path):
+    archive.add_run("dollars", talks={"a": used(100, money=2, unpriced=3)})
+    archive.add_run("euros", talks={"a": used(100, money=1, unpriced=5)}, currency="EUR")
+    archive.add_run("pounds", talks={"a": used(100, money=0.5)}, currency="GBP")
+
+    def tiles():
+        words = words_of(sj.charts.report(archive.lake(), tmp_path / "r.html"))
+        return dict(re.findall(r"Money spent in (\w+) .*? conversation\.(?: Leaves out (.*?)\.)?", words))
+
+    assert tiles() == {"USD": "3 calls of unknown price", "EUR": "5 calls of unknown price", "GBP": ""}
+    archive.add_run("no prices", talks={"a": used(100, unpriced=2)})
+    assert tiles() == {
+        "USD": "5 calls of unknown price, 2 of them in runs that have no currency",
+        "EUR": "7 calls of unknown price, 2 of them in runs that have no currency",
+        "GBP": "2 calls of unknown price, all in runs that have no currency",
+    }
+
+
+def test_a_price_lost_in_one_currency_leaves_the_other_comparable(archive):
+    for day in range(15):
+        when = datetime(2026, 9, 1, 12) + timedelta(days=day)
+        euros = used(100, money=1) if day < 9 else used(100, unpriced=1)
+        archive.add_run(f"usd{day}", talks={"a": used(100, money=2)}, worked_at=when)
+        archive.add_run(f"eur{day}", talks={"a": euros}, worked_at=when, currency="EUR")
+    money = archive.lake().headlines(7).filter(measure="money")
+    assert money.select("currency", "before", "after", "difference", "calls_left_out").rows() == [
+        ("USD", 14, 14, 0, 0),
+        ("EUR", 7, 1, None, 6),
+    ]
 
 
 def test_a_section_can_be_added_to_the_report_of_an_empty_lake(archive, tmp_path, monkeypatch):

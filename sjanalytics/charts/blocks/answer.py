@@ -58,7 +58,7 @@ class Answer:
         """Colours are dealt over the whole lake, so a filter does not change a group's."""
         palette = theme.JUDGE_COLOURS if split == "judge" else theme.GROUP_COLOURS
         dealt = theme.dealt(map(text.inert, asking.values_of(self.lake.session, split)), palette)
-        return {name: dealt.get(name, theme.QUIET) for name in sorted(present)}
+        return {name: dealt.get(name, theme.SLATE) for name in sorted(present)}
 
     def place(self) -> list[Column]:
         """The columns that say where a row belongs."""
@@ -105,6 +105,7 @@ def ask_amounts(
         f"known_sum(in_unit({literal(unit)}, tokens, money, currency), {missing})::double as amount",
         f"sum({missing})::double as calls_left_out",
         *(f"sum(sum({calls})) over ()::double as all_{calls}" for calls in left_out),
+        f"bool_or(bool_or(currency is null and {missing} > 0)) over () as has_strays",
         *([more] if more else []),
     ]
     kept = f"currency is null or upper(currency) = {literal(unit.upper())}" if currencies else "true"
@@ -114,6 +115,8 @@ def ask_amounts(
     counts = {"unpriced call{}": first.get("all_unpriced_calls")}
     counts["call{} of unknown usage"] = first.get("all_unknown_calls")
     others = ["Runs priced in another currency are not shown."] if len(currencies) > 1 else []
+    if others and first.get("has_strays"):
+        others.append("Calls of runs that have no currency are left out of each.")
     return answer.noting(*_left_out(counts), *others)
 
 

@@ -51,11 +51,15 @@ def _tile(row: Row) -> Tile:
     details.append(f"From {text.counted(row['conversations_after'], 'conversation')}.")
     if row["calls_left_out"]:
         kind = "of unknown price" if row["measure"] == "money" else "of unknown usage"
+        if strays := row["currency"] and row["calls_without_currency"]:
+            share = "all" if strays == row["calls_left_out"] else f"{strays:,} of them"
+            kind += f", {share} in runs that have no currency"
         details.append(f"Leaves out {text.counted(row['calls_left_out'], 'call')} {kind}.")
     good = _GOOD_DIRECTION.get(row["measure"]) if direction in ("up", "down") else None
-    has_nothing = row["after"] is None and (row["currency"] or not row["calls_left_out"])
+    has_nothing = row["after"] is None and not row["calls_left_out"]
+    name = MEASURES.get(row["measure"], text.words(row["measure"]))
     return Tile(
-        name=MEASURES.get(row["measure"], text.words(row["measure"])),
+        name=f"{name} in {row['currency']}" if row["currency"] else name,
         figure="no data" if has_nothing else write(row["after"]),
         change=change,
         detail=" ".join(details),
