@@ -14,35 +14,39 @@ WIDTH = 620
 INK, QUIET, GREY, FAINT = "#1f2933", "#5b6670", "#b8bec4", "#e8ebee"
 FADED = 0.45  # the opacity of what is provisional
 
-# After Okabe and Ito's and Paul Tol's palettes, which stay apart under the common kinds of colour blindness.
-BLUE, SKY, TEAL, INDIGO = "#0072b2", "#56b4e9", "#009e73", "#332288"
+# After Okabe and Ito's and Paul Tol's palettes. A test keeps them apart for colour-blind readers.
+BLUE, SKY, TEAL, INDIGO, SLATE = "#0072b2", "#56b4e9", "#009e73", "#332288", "#686c71"
 RED, ORANGE, SAND, PINK, WINE, BROWN = "#d55e00", "#e69f00", "#eedd88", "#cc79a7", "#882255", "#4a2c12"
 
-GROUP_COLOURS = (BLUE, ORANGE, TEAL, PINK, SKY, RED, INDIGO, BROWN, WINE, QUIET)
-JUDGE_COLOURS = ("#9aa7b8", INDIGO, "#44aa99", WINE, "#999933", "#aa4499", BROWN, SKY)
+GROUP_COLOURS = (BLUE, ORANGE, TEAL, PINK, SKY, RED, INDIGO, BROWN, WINE, SLATE)
+JUDGE_COLOURS = ("#ddcc77", INDIGO, "#44aa99", WINE, "#999933", "#aa4499", BROWN, "#88ccee")
 
 # The format's labels, in the order in which they stack. Blues are good news, warm colours bad, greys unknown.
-LABEL_COLOURS = {
-    # Outcomes
-    "achieved": BLUE, "partly": SKY, "not_achieved": ORANGE, "reverted": RED, "contradicted": WINE,
-    "cannot_verify": QUIET, "cancelled": "#8c959d", "replaced": GREY, "not_judged": "#dde1e4",
-    # What a verdict rests on
-    "person_accepted": BLUE, "observed_result": SKY, "delivered_answer": TEAL, "agent_claim_only": ORANGE,
-    # Work
-    "useful": BLUE, "exploration": SKY, "verification": TEAL, "rework_requirement_change": INDIGO,
-    "avoidable_attempt": ORANGE, "repair_own_mistake": WINE, "misdirected_delegation": PINK,
-    "misled_by_subtask": BROWN, "redundant_delegation": SAND, "repeated": RED,
-    "not_reviewed": GREY, "outside_targets": QUIET,
-    # Causes, and what became of a sub-task's report
-    "main": RED, "subtask": INDIGO, "agent_error": RED, "requirement_change": INDIGO,
-    "used": BLUE, "unused": ORANGE, "misled": BROWN,
-    # Kinds of token
-    "output": INDIGO, "input": TEAL, "cache_write": BLUE, "cache_read": SKY,
-    # Stages, and how they ended
-    "targets": INDIGO, "achievement": BLUE, "subtasks": TEAL, "efficiency": ORANGE, "reference": SKY,
-    "divergence": PINK, "regroup": SAND, "asz": QUIET, "failed": RED, "partial": SAND,
-    "unknown": GREY,
+LABELS = {
+    "outcomes": {
+        "achieved": BLUE, "partly": SKY, "not_achieved": ORANGE, "reverted": RED, "contradicted": WINE,
+        "cannot_verify": "#22262b", "cancelled": "#786c6c", "replaced": "#a3ab98", "not_judged": "#dde1e4",
+    },
+    "bases": {
+        "person_accepted": BLUE, "observed_result": SKY, "delivered_answer": TEAL, "agent_claim_only": ORANGE,
+    },
+    "work": {
+        "useful": BLUE, "exploration": SKY, "verification": TEAL, "rework_requirement_change": INDIGO,
+        "avoidable_attempt": ORANGE, "repair_own_mistake": WINE, "misdirected_delegation": PINK,
+        "misled_by_subtask": BROWN, "redundant_delegation": SAND, "repeated": RED,
+        "not_reviewed": GREY, "outside_targets": SLATE,
+    },
+    "culprits": {"main": RED, "subtask": INDIGO},
+    "causes": {"agent_error": RED, "requirement_change": INDIGO},
+    "uses": {"used": BLUE, "unused": ORANGE, "misled": BROWN},
+    "tokens": {"output": INDIGO, "input": TEAL, "cache_write": BLUE, "cache_read": SKY},
+    "stages": {
+        "targets": INDIGO, "achievement": BLUE, "subtasks": TEAL, "efficiency": ORANGE, "reference": SKY,
+        "divergence": PINK, "regroup": SAND, "asz": SLATE,
+    },
+    "endings": {"failed": RED, "partial": SAND},
 }  # fmt: skip
+_COLOURS = {label: colour for kind in LABELS.values() for label, colour in kind.items()} | {"unknown": GREY}
 
 TITLE: Spec = {
     "anchor": "start", "frame": "bounds", "offset": 14, "fontSize": 16, "color": INK,
@@ -70,7 +74,7 @@ NAME_AXIS: Spec = _GUIDE | {
 def label_colours(labels: Iterable[str]) -> dict[str, str]:
     """The colour of each label, in stacking order. One that is not listed takes a spare colour."""
     present = set(labels)
-    known = {label: colour for label, colour in LABEL_COLOURS.items() if label in present}
+    known = {label: colour for label, colour in _COLOURS.items() if label in present}
     spare = [colour for colour in GROUP_COLOURS if colour not in known.values()]
     return known | dealt(present - known.keys(), spare or GROUP_COLOURS)
 

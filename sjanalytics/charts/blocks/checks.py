@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from itertools import groupby
 from math import ceil
 
@@ -14,14 +14,15 @@ from sjanalytics.charts.theme import Spec
 AGREEMENT = share("agreement", "Agreement with the anchors", whole=True)
 STATES = {
     "no flag": theme.BLUE, "drift": theme.RED, "shift": theme.ORANGE, "drift and shift": theme.WINE,
-    "incomplete": theme.QUIET,
+    "incomplete": theme.SLATE,
 }  # fmt: skip
 READINGS = {
     "agrees": "#cfe3f1", "fails an anchor that should pass": theme.RED,
-    "passes an anchor that should fail": theme.INDIGO, "no verdict": theme.QUIET,
+    "passes an anchor that should fail": theme.INDIGO, "no verdict": theme.SLATE,
 }  # fmt: skip
 
 _SHAPES = ["circle", "triangle-down", "diamond", "square", "cross"]
+_AT_THE_RIGHT: Spec = {"type": "text", "align": "left", "x": "width", "dx": 5}
 _MARGIN = timedelta(hours=12)
 
 
@@ -46,15 +47,7 @@ def agreement(title: str, rows: Sequence[Row], zone: str, tips: Sequence[Column]
     ):
         level, is_on_axis = y | {"field": field}, f"isValid(datum.{field}) && datum.{field} >= 0"
         rule = {"type": "rule", "color": colour, "strokeDash": dash}
-        name = {
-            "type": "text",
-            "text": word,
-            "color": colour,
-            "align": "left",
-            "x": "width",
-            "dx": 5,
-            "dy": dy,
-        }
+        name = _AT_THE_RIGHT | {"text": word, "color": colour, "dy": dy}
         layers += [
             layer(rule, f"datum.is_first && {is_on_axis}", x=x, x2={"field": "until"}, y=level),
             layer(name, f"datum.is_last && {is_on_axis}", y=level),
@@ -113,10 +106,7 @@ def verdict_grid(title: str, rows: Sequence[Row]) -> Panel:
 def _clock(first: datetime, last: datetime, zone: str) -> Spec:
     """Wall-clock times drawn as if they were UTC, which no browser moves into its own zone."""
     years = " to ".join(dict.fromkeys([str(first.year), str(last.year)]))
-    midnight, days = (
-        first.replace(hour=0, minute=0, second=0, microsecond=0),
-        (last.date() - first.date()).days,
-    )
+    midnight, days = datetime.combine(first.date(), time()), (last.date() - first.date()).days
     step = 1 if days < 10 else 7 * ceil(days / 7 / (12 if first.year == last.year else 7))
     pattern = "%-d %b" if first.year == last.year else "%-d %b %Y"
     axis = theme.PERIOD_AXIS | {"title": f"Day of the check, {years} ({zone})", "grid": False}
