@@ -1,12 +1,14 @@
 """What the agents use."""
 
+from dataclasses import replace
 from typing import Unpack
 
 from sjanalytics.charts.blocks import Chart, ask, ask_amounts, breakdown, figure, trend
-from sjanalytics.charts.columns import LEFT_OUT, TARGETS, amount, count, label, share
+from sjanalytics.charts.columns import CONVERSATIONS, LEFT_OUT, TARGETS, amount, count, label, share
 from sjanalytics.lake.asking import Period, Slice
 from sjanalytics.lake.lake import Lake
 
+_HEADROOM = 1.5  # times the highest point, so that one wide interval does not flatten the line
 _CALLS = "sum(calls)::bigint as calls"
 _KINDS = {"input": "tokens_in", "output": "tokens_out"}
 _KINDS |= {"cache_read": "tokens_cache_read", "cache_write": "tokens_cache_write"}
@@ -40,22 +42,20 @@ def spend_trend(
 def cost_per_achieved(
     lake: Lake, period: Period = "week", *, unit: str = "tokens", **where: Unpack[Slice]
 ) -> Chart:
-    """What all targets cost, for each one that was achieved."""
-    answer = (
-        ask(lake, "cost_per_achieved", where, period=period, unit=unit)
-        .noting("The cost of all targets, failures included, over the number achieved.")
-        .leaving_out("targets_left_out", "target{} whose cost is not known in this unit")
+    """What all targets cost, for each one that was achieved, with its 95% interval."""
+    answer = ask(lake, "cost_per_achieved", where, period=period, unit=unit).noting(
+        "Failures included. With its 95% interval, where five conversations achieved something."
     )
-    tips = [
-        count("achieved", "Achieved (n)"),
-        TARGETS,
-        count("targets_left_out", "Targets left out"),
-        LEFT_OUT,
-    ]
-    panels = trend(answer, amount("cost_per_achieved", "Cost per achieved target", unit), tips)
-    return figure(
-        "What does an achieved target cost?", answer, panels, missing="achieved targets of known cost"
-    )
+    value = amount("cost_per_achieved", "Cost per achieved target", unit)
+    ceiling = _HEADROOM * max((row[value.name] or 0 for row in answer.rows), default=0)
+    if any((row["cost_per_achieved_high"] or 0) > ceiling for row in answer.rows):
+        value = replace(value, scale={"domain": [0, ceiling]})
+        answer = answer.noting("Wide intervals are cut at the top.")
+    answer = answer.leaving_out("targets_left_out", "target{} without a verdict or a cost in this unit")
+    tips = [count("achieved", "Achieved (n)"), TARGETS, CONVERSATIONS]
+    panels = trend(answer, value, [*tips, count("targets_left_out", "Targets left out"), LEFT_OUT])
+    question = "What does an achieved target cost?"
+    return figure(question, answer, panels, missing="achieved targets of known cost")
 
 
 def spend_breakdown(

@@ -31,9 +31,9 @@ def trend(
     tips = [*answer.place(), value, *([Column("interval", "95% interval")] if ends else []), *tips]
     rows: list[Row] = [
         drawn(row | {"interval": _interval(row, value, ends)}, [value.name, *ends, *keep], tips)
-        | {"stretch": number, "is_alone": len(stretch) == 1}
+        | {"stretch": number, "is_alone": not _has_banded_neighbour(stretch, at, ends)}
         for number, stretch in enumerate(stretches)
-        for row in stretch
+        for at, row in enumerate(stretch)
     ]
     place: Spec = {"x": timeline(answer, has_axis=has_axis), "color": {"value": theme.BLUE}}
     if answer.by:
@@ -46,8 +46,8 @@ def trend(
     layers = []
     if ends:
         span: Spec = {"y": y | {"field": ends[0]}, "y2": {"field": ends[1]}}
-        band = {"type": "area", "opacity": 0.13 if answer.by else 0.18}
-        whisker = {"type": "rule", "opacity": 0.4, "strokeWidth": 3}
+        band = {"type": "area", "clip": True, "opacity": 0.13 if answer.by else 0.18}
+        whisker = {"type": "rule", "clip": True, "opacity": 0.4, "strokeWidth": 3}
         for mark, is_alone in ((band, False), (whisker, True)):
             if any(row["is_alone"] == is_alone and row[ends[0]] is not None for row in rows):
                 kept = f"{'' if is_alone else '!'}datum.is_alone"
@@ -82,6 +82,12 @@ def _stretches(answer: Answer, value: Column) -> Iterator[list[Row]]:
             stretch.append(row)
         if stretch:
             yield stretch
+
+
+def _has_banded_neighbour(stretch: Sequence[Row], at: int, ends: Sequence[str]) -> bool:
+    """A band needs two periods side by side. One on its own gets a whisker."""
+    neighbours = [*stretch[:at][-1:], *stretch[at + 1 : at + 2]]
+    return any(row[end] is not None for row in neighbours for end in ends)
 
 
 def _interval(row: Row, value: Column, ends: Sequence[str]) -> str:
