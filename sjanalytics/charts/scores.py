@@ -18,7 +18,7 @@ def score_trend(
     scores, judges = lake.session.consistently(
         lambda: (
             ask(lake, "score_trend", where, "select * exclude (judges) from asked", period=period, unit=unit),
-            ask(lake, "judge_mix", where, period=period),
+            None if where.get("by") == "judge" else ask(lake, "judge_mix", where, period=period),
         )
     )
     tips = [
@@ -30,10 +30,12 @@ def score_trend(
         count("superseded", "Partly superseded, left out"),
         score("superseded_score", "Their mean score"),
     ]
-    mix = share("share", "Share of verdicts", whole=True)
-    panels = trend(scores, _FINAL, tips, has_axis=False)
-    panels += strips(judges, scores, mix, Column("scored_by", "Judge"), "judge", [_SCORED, _FINAL])
-    scores = scores.noting("Mean final score with its 95% interval. The strip shows who judged each period.")
+    scores = scores.noting("Mean final score with its 95% interval.")
+    panels = trend(scores, _FINAL, tips, has_axis=not judges)
+    if judges:
+        mix = share("share", "Share of verdicts", whole=True)
+        panels += strips(judges, scores, mix, Column("scored_by", "Judge"), "judge", [_SCORED, _FINAL])
+        scores = scores.noting("The strip shows who judged each period.")
     return figure("Are the agents getting better?", scores, panels, missing="scored targets")
 
 

@@ -4,7 +4,17 @@ from typing import Literal, Unpack
 
 from sjanalytics import text
 from sjanalytics.charts.blocks import Answer, Chart, ask, ask_amounts, breakdown, figure, ranked, trend
-from sjanalytics.charts.columns import CONVERSATIONS, LEFT_OUT, TARGETS, Column, amount, count, label, share
+from sjanalytics.charts.columns import (
+    CONVERSATIONS,
+    LEFT_OUT,
+    TARGETS,
+    Column,
+    Row,
+    amount,
+    count,
+    label,
+    share,
+)
 from sjanalytics.lake.asking import Period, Slice, one_of
 from sjanalytics.lake.lake import Lake
 
@@ -55,7 +65,7 @@ def costly_targets(
 ) -> Chart:
     """The targets with the most avoidable tokens."""
     found = lake.costly_targets(period, limit=limit, **where).to_dicts()
-    rows = [row | {"price": text.money(row["avoidable_money"], row["currency"])} for row in found]
+    rows = [row | {"price": avoidable_price(row)} for row in found]
     answer = Answer.of(lake, rows, period, where.get("by"))
     tips = [Column("price", "Avoidable money"), amount("tokens", "Whole cost")]
     tips += [Column("conversation", "Conversation"), Column("target", "Target"), Column("worked_on", "Day")]
@@ -64,6 +74,12 @@ def costly_targets(
         answer, amount("avoidable_tokens", "Avoidable usage"), names, label("class", "Outcome"), tips
     )
     return figure("Which targets wasted the most?", answer, panels, missing="counted targets")
+
+
+def avoidable_price(target: Row) -> str:
+    """The avoidable money of a row of `costly_targets`. It is a floor if some calls have no price."""
+    is_floor = target["avoidable_money"] is not None and (target["unpriced_calls"] or target["unknown_calls"])
+    return ("at least " if is_floor else "") + text.money(target["avoidable_money"], target["currency"])
 
 
 def rework_causes(lake: Lake, period: Period = "all", **where: Unpack[Slice]) -> Chart:

@@ -4,6 +4,7 @@ with counts as (
     select
         starts_on,
         split,
+        bool_or(is_provisional) as is_provisional,
         [
             (1, 'calls of unknown usage', sum(unknown_calls), sum(calls)),
             (2, 'calls without a price', sum(unpriced_calls), sum(calls)),
@@ -15,6 +16,7 @@ with counts as (
     select
         starts_on,
         split,
+        bool_or(is_provisional) as is_provisional,
         [
             (4, 'tokens not reviewed', sum(tokens) filter (part = 'not_reviewed'), sum(tokens)),
             (5, 'tokens outside counted targets', sum(tokens) filter (part = 'outside_targets'), sum(tokens))
@@ -25,6 +27,7 @@ with counts as (
     select
         starts_on,
         split,
+        bool_or(is_provisional) as is_provisional,
         [
             (
                 6, 'counted targets without a score', count(*) filter (standing = 'counted' and score_final is null),
@@ -39,6 +42,7 @@ with counts as (
     select
         starts_on,
         split,
+        bool_or(is_provisional) as is_provisional,
         [
             (9, 'runs that record no model calls', count(*) filter (not has_usage), count(*)),
             (10, 'runs without usable verdicts', count(*) filter (not is_usable), count(*))
@@ -48,7 +52,7 @@ with counts as (
 ),
 
 listed as (
-    select starts_on, split, unnest(caveats, recursive := true)
+    select starts_on, split, is_provisional, unnest(caveats, recursive := true)
     from counts
 )
 
@@ -58,6 +62,7 @@ select
     caveat,
     case when total is not null then coalesce(amount, 0) end as affected,
     total,
-    ratio(affected, total) as share
+    ratio(affected, total) as share,
+    is_provisional
 from listed
 order by starts_on, split, place

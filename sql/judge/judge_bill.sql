@@ -15,8 +15,9 @@ with bill as (
         sum(credits) as credits,
         count(*) - count(tokens) as stages_without_usage,
         count(*) - count(reported_usd) as stages_without_price,
-        sum(unknown_requests)::bigint as unknown_requests
-    from sliced('judged_stages', period, "by", since, until, filters)
+        sum(unknown_requests)::bigint as unknown_requests,
+        max(chosen.worked_on) as last_day
+    from sliced('judged_stages', period, "by", since, until, filters) as chosen
     inner join runs using (run_id)
     where has_run
     group by starts_on, split, stage, evaluator
@@ -30,9 +31,10 @@ judged as (
 
 select
     starts_on as period,
-    bill.* exclude (key, starts_on, on_dollar_runs),
+    bill.* exclude (key, starts_on, on_dollar_runs, last_day),
     ratio(tokens, all_tokens) as share_of_tokens,
-    ratio(on_dollar_runs, dollars) as share_of_usd
+    ratio(on_dollar_runs, dollars) as share_of_usd,
+    is_still_judging(period, last_day) as is_provisional
 from bill
 left join judged using (key)
 order by starts_on, split, tokens desc nulls last, stage, evaluator

@@ -49,6 +49,7 @@ def test_unpriced_spend_is_counted_and_never_drawn_as_zero(archive):
     marks = drawn(chart)
     assert (len(marks["rect"]), [mark["text"] for mark in marks["text"]]) == (1, ["?"])
     assert "Leaves out 3 unpriced calls. Runs priced in another currency are not shown." in subtitle(chart)
+    assert "Calls of runs that have no currency are left out of each." in subtitle(chart)
     ranking = drawn(sj.charts.spend_breakdown(archive.lake(), unit="USD", since="2026-10-12"))
     assert ("rect" in ranking, {mark["text"] for mark in ranking["text"]}) == (False, {"unpriced"})
 
@@ -112,3 +113,37 @@ def test_restated_findings_are_left_out_unless_asked_for(samples):
     for restated in (False, True):
         chart = sj.charts.finding_trend(samples, restated=restated)
         assert sum(row["findings"] for row in rows(chart)) == len(samples.findings(restated=restated))
+
+
+def test_trust_outlines_the_weeks_whose_work_is_still_being_judged(archive):
+    for day in ("09-28", "10-08"):
+        archive.add_run(day, worked_at=f"2026-{day}T12:00")
+    chart = sj.charts.trust(archive.lake(), "week")
+    assert {(row["period"], row["is_provisional"]) for row in rows(chart)} == {
+        ("2026-09-28", False),
+        ("2026-10-05", True),
+    }
+    assert sum(bool(cell.get("stroke")) for cell in drawn(chart)["rect"]) == 10  # one for each caveat
+    assert "Outlined cells are provisional" in subtitle(chart)
+
+
+@pytest.mark.parametrize("name", ["judge_bill", "judge_health"])
+def test_only_the_period_of_the_latest_close_is_provisional_in_judging_time(archive, name):
+    archive.add_run("first", worked_at="2026-09-01T12:00")
+    for day in (2, 5):  # a wait of 20 days makes all of October's work provisional, but not its judging
+        archive.add_run(f"c{day}", worked_at="2026-09-15T12:00", judged_at=f"2026-10-0{day}T12:00")
+    chart = getattr(sj.charts, name)(archive.lake(), "week")
+    assert {row["period"] for row in rows(chart) if row["is_provisional"]} == {"2026-10-05"}
+    assert "provisional: the period is not over" in subtitle(chart)
+
+
+def test_a_split_by_judge_needs_no_strip_of_judges(samples):
+    assert len(panels(sj.charts.score_trend(samples, by="judge"))) == 1
+
+
+def test_a_partly_priced_targets_waste_is_a_floor(archive):
+    for name, unpriced, wasted in ("whole", 0, 50), ("partly", 1, 25):
+        talks = {"a": used(100, money=2, unpriced=unpriced)}
+        archive.add_run(name, talks=talks, targets=[target("a", work={"repeated": wasted})])
+    tips = tooltips(sj.charts.costly_targets(archive.lake()))
+    assert [tip["Avoidable money"] for tip in tips] == ["1.00 USD", "at least 0.50 USD"]

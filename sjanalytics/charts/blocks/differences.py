@@ -8,6 +8,7 @@ from sjanalytics.charts.blocks.panels import Panel, drawn, layer, tooltip
 from sjanalytics.charts.columns import Column
 
 _ENDS = ("difference_low", "difference_high")
+_SIGNED_TICK = "datum.value ? format(datum.value, '+.3~f') : '0'"
 _CLEAR = ["up", "down", "moved", "stricter", "laxer"]
 
 
@@ -23,7 +24,7 @@ def differences(
     """For rows of `difference`, its two ends, `direction` and the sides `before` and `after`, from 0 to 1."""
     if all(row["difference"] is None for row in answer.rows):
         return []
-    value = Column("difference", "Difference", _signed, {"title": title, "format": "+.2~f"})
+    value = Column("difference", "Difference", _signed, {"title": title, "labelExpr": _SIGNED_TICK})
     sides = [columns.score("before", "Before"), columns.score("after", "After")] if has_sides else []
     bounds = [
         Column(_ENDS[0], f"{level}% interval from", _signed),

@@ -1,6 +1,6 @@
 """A cell for each name and period."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from sjanalytics.charts import theme
 from sjanalytics.charts.blocks.answer import Answer
@@ -9,14 +9,8 @@ from sjanalytics.charts.blocks.timeline import timeline
 from sjanalytics.charts.columns import Column
 
 
-def grid(
-    answer: Answer,
-    value: Column,
-    name: Column,
-    tips: Sequence[Column] = (),
-    colours: Mapping[str, str] | None = None,
-) -> list[Panel]:
-    """Cells are shaded by a number, or take their label's colour in `colours`. An unknown one is blank."""
+def grid(answer: Answer, value: Column, name: Column, tips: Sequence[Column] = ()) -> list[Panel]:
+    """Cells shaded by a number, and blank if it is unknown. Fading would read as less, so none is faded."""
     if all(row[value.name] is None for row in answer.rows):
         return []
     names = list(dict.fromkeys(name.of(row) for row in answer.rows))
@@ -28,7 +22,7 @@ def grid(
         "legend": theme.LEGEND | {"title": value.title} | value.axis,
     }
     cells = layer(
-        {"type": "rect"},
+        {"type": "rect", "strokeDash": [3, 2], "strokeWidth": 1},
         f"isValid(datum.{value.name})",
         x=timeline(answer),
         y={
@@ -37,11 +31,13 @@ def grid(
             "scale": {"domain": names, "padding": 0.12},
             "axis": theme.NAME_AXIS,
         },
-        fill=theme.coloured(value.name, value.title, colours) if colours else shades,
+        fill=shades,
+        stroke={"condition": {"test": "datum.is_provisional", "value": theme.INK}, "value": None},
         tooltip=tooltip(tips),
     )
     panels = []
     for group, rows in answer.groups().items():
         marks = [drawn(row, [value.name], tips) | {"name": name.of(row)} for row in rows]
-        panels.append(Panel(marks, [cells], 22 * len(names), group if answer.by else None))
+        title = group if answer.by else None
+        panels.append(Panel(marks, [cells], 22 * len(names), title, provisional="Outlined cells"))
     return panels

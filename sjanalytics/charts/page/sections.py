@@ -38,7 +38,7 @@ def _waste(scope: Scope) -> Iterator[Part]:
             row["statement"] or row["target"],
             text.words(row["class"] or "not_judged"),
             text.compact(row["avoidable_tokens"]),
-            text.money(row["avoidable_money"], row["currency"]),
+            waste.avoidable_price(row),
             row["conversation"][:_ID_LENGTH],
         )
         for row in lake.costly_targets(limit=_ROWS, **scope.where).to_dicts()
