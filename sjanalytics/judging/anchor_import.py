@@ -23,6 +23,7 @@ _COMPARED = ("checked_at", "expected", "verdict", "judge", "model")
 class Imported(NamedTuple):
     added: int
     already_there: int
+    warnings: list[str]
     opened: list[AlertEvent]
 
 
@@ -52,7 +53,23 @@ def import_verdicts(lake: Path, paths: Sequence[Path]) -> Imported:
             if by_key.setdefault(_key(row), row) is row:
                 new.append(row)
         writer.commit(writer.stage_rows("anchors", new))
-        return Imported(len(new), len(incoming) - len(new), alerts.record_due(writer) if new else [])
+        every_set = [name for (name,) in session.rows("select distinct anchor_set from anchors")]
+        warnings = _lookalikes({row.anchor_set for row in new}, every_set)
+        return Imported(
+            len(new), len(incoming) - len(new), warnings, alerts.record_due(writer) if new else []
+        )
+
+
+def _lookalikes(added_to: set[str | None], every_set: list[str]) -> list[str]:
+    """A slip in a set's name splits its history in two."""
+    alike: dict[str, list[str]] = {}
+    for name in sorted(every_set):
+        alike.setdefault(spellings.key(spellings.folded(name)), []).append(name)
+    return [
+        f"{' and '.join(map(repr, names))} are spelt almost the same, and count as different anchor sets"
+        for names in alike.values()
+        if len(names) > 1 and added_to.intersection(names)
+    ]
 
 
 def _key(row: AnchorVerdict) -> tuple[str | None, ...]:

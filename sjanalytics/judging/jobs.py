@@ -76,7 +76,7 @@ def select(path: Path, wanted: Criteria) -> Selection:
             barred[digest] = why
         elif labels and labelled.setdefault(digest, labels) != labels:
             barred.setdefault(digest, "with rows whose labels differ")
-        status, kind = (spellings.key(_word(row.get(name))) for name in ("status", "kind"))
+        status, kind = spellings.key(_word(row.get("status"))), spellings.key(_word(row.get("kind")))
         if status != "completed" or kind in _PLATFORM_KINDS:
             continue
         finished.add(digest)

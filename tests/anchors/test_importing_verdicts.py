@@ -101,6 +101,12 @@ def test_a_time_is_the_same_instant_however_it_is_written(text):
     assert Clock([text]).read(text) == WHEN
 
 
+def test_a_slip_in_a_sets_name_is_pointed_out(cli):
+    assert cli("anchors", "import", save(history("notes", "p", "p"))).stderr == ""
+    result = cli("anchors", "import", save(history("Notes.", "p", "p")))
+    assert (result.exit_code, "'Notes.' and 'notes' are spelt almost the same" in result.stderr) == (0, True)
+
+
 def test_other_rows_settle_the_order_of_day_and_month():
     assert Clock(["10/14/2026"]).read("03/04/2026").month == 3
     assert Clock(["14/10/2026"]).read("03/04/2026").month == 4
