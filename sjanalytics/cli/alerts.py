@@ -4,11 +4,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sjanalytics.cli.options import echo_json, json_option, lake_option, opens_lake, prints_frame
+from sjanalytics.cli.options import (
+    echo_json,
+    json_option,
+    lake_option,
+    opens_lake,
+    opens_session,
+    prints_frame,
+    warn,
+)
 from sjanalytics.text import counted, inert
 
 if TYPE_CHECKING:
     from sjanalytics.lake.lake import Lake
+    from sjanalytics.lake.session import Session
 
 
 @click.group()
@@ -49,8 +58,8 @@ def resolve(ids: tuple[int, ...], every: bool, note: str | None, lake: str | Non
 
 @click.command()
 @click.option(
-    "--max-age", type=click.FloatRange(0), default=48, show_default=True, metavar="HOURS",
-    help="Fail if the last refresh is older. 0 turns this off.",
+    "--max-age", type=click.FloatRange(0), metavar="HOURS",
+    help="Fail if the last refresh is older. Default: 48. 0 turns this off.",
 )  # fmt: skip
 @click.option(
     "--max-score-drop", type=click.FloatRange(0, 1), metavar="0..1", help="Fail on a larger drop in score."
@@ -59,27 +68,39 @@ def resolve(ids: tuple[int, ...], every: bool, note: str | None, lake: str | Non
     "--max-avoidable", type=click.FloatRange(0, 1), metavar="0..1", help="Fail on a larger avoidable share."
 )
 @click.option(
-    "--days", type=int, default=28, show_default=True, help="The recent span that those limits apply to."
+    "--days", type=click.IntRange(1, 36_500), default=28, show_default=True, metavar="DAYS",
+    help="The recent span that those limits apply to.",
+)  # fmt: skip
+@click.option(
+    "--retired",
+    multiple=True,
+    metavar="SET",
+    help="An anchor set that needs no more checks. Can be repeated.",
 )
+@click.option("--strict", is_flag=True, help="Fail on a warning too.")
 @json_option
-@opens_lake
-def check(lake: "Lake", as_json: bool, **limits: Any) -> None:
-    """Exit 1, saying why, if anything needs a person. Otherwise print nothing.
+@opens_session
+def check(session: "Session", strict: bool, as_json: bool, **limits: Any) -> None:
+    """Exit 1, saying why, if anything needs a person.
 
     It fails on an open alert, an anchor set whose recent checks are all incomplete, a root that has gone,
-    a stale lake, and the limits given.
+    a stale lake, and the limits given. It warns of a limit that it had no data for, and of an anchor set that
+    is no longer checked. Otherwise it prints nothing.
 
     Example: sjanalytics check --max-score-drop 0.1 --json
     """
-    from sjanalytics.lake.watch import problems
+    from sjanalytics.lake.watch import Limits, problems
 
-    found = problems(lake, **limits)
+    found = problems(session, Limits(**limits))
+    failures = [problem for problem in found if strict or not problem.is_blind_spot]
+    warnings = [problem for problem in found if problem not in failures]
     if as_json:
-        echo_json({"ok": not found, "problems": found})
+        echo_json({"ok": not failures, "problems": failures, "warnings": warnings})
     else:
-        for problem in found:
-            click.echo(inert(f"{problem.kind}: {problem.detail}"))
-    raise SystemExit(1 if found else 0)
+        for problem in failures:
+            click.echo(inert(str(problem)))
+        warn(map(str, warnings))
+    raise SystemExit(1 if failures else 0)
 
 
 COMMANDS = [alerts, check]

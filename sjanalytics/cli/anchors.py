@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sjanalytics.cli.options import FILE, announce, lake_option, opens_lake, policy_option, prints_frame, warn
+from sjanalytics.cli.options import (
+    FILE,
+    announce,
+    ignores_lake,
+    lake_option,
+    opens_lake,
+    policy_option,
+    prints_frame,
+    warn,
+)
 from sjanalytics.text import counted, inert
 
 if TYPE_CHECKING:
@@ -25,7 +34,7 @@ def anchors() -> None:
 @anchors.command()
 @click.argument("file", type=FILE)
 @policy_option
-@click.option("--lake", hidden=True, expose_value=False)
+@ignores_lake
 def lint(file: Path, policy: Path | None) -> None:
     """Check an agent's definition and its anchors. Exits 1 if they break a rule.
 
@@ -80,6 +89,7 @@ def import_(files: tuple[Path, ...], lake: str | None) -> None:
     from sjanalytics.lake.manifest import locate
 
     result = import_verdicts(locate(lake), files)
+    warn(result.warnings)
     click.echo(f"Imported {counted(result.added, 'verdict')} ({result.already_there:,} already there).")
     announce(result.opened)
 

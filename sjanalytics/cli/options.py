@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,15 @@ Command = Callable[..., Any]
 lake_option = click.option(
     "--lake", metavar="DIR", help="The lake's folder. Default: $SJANALYTICS_LAKE, else ./lake."
 )
+ignores_lake = click.option("--lake", hidden=True, expose_value=False)  # so that every command takes it
+_as_of_option = click.option("--as-of", metavar="WHEN", help="Hide what was judged after this day or time.")
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 policy_option = click.option(
     "--policy", type=FILE, help="The policy file: aliases, prices and sampling rules."
 )
+since_option = click.option("--since", metavar="DAY", help="The first day to keep, such as 2026-10-01.")
+until_option = click.option("--until", metavar="DAY", help="The last day to keep.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 
@@ -26,7 +31,7 @@ def opens_lake(command: Command) -> Command:
     """Adds --lake and --as-of, and passes the open `Lake` as `lake`."""
 
     @lake_option
-    @click.option("--as-of", metavar="WHEN", help="Hide what was judged after this day or time.")
+    @_as_of_option
     @functools.wraps(command)
     def with_lake(lake: str | None, as_of: str | None, **arguments: Any) -> Any:
         from sjanalytics.lake.lake import Lake
@@ -37,10 +42,28 @@ def opens_lake(command: Command) -> Command:
     return with_lake
 
 
+def opens_session(command: Command) -> Command:
+    """As `opens_lake`, but passes a `Session`, which spares a command without frames the import of Polars."""
+
+    @lake_option
+    @_as_of_option
+    @functools.wraps(command)
+    def with_session(lake: str | None, as_of: str | None, **arguments: Any) -> Any:
+        from sjanalytics.lake import manifest, times
+        from sjanalytics.lake.session import Session
+
+        path = manifest.locate(lake)
+        moment = None if as_of is None else times.moment(as_of, manifest.load(path).settings.timezone)
+        with closing(Session(path, moment)) as session:
+            return command(session=session, **arguments)
+
+    return with_session
+
+
 def span_options(command: Command) -> Command:
     """Adds --since and --until."""
-    command = click.option("--until", metavar="DAY", help="The last day to keep.")(command)
-    return click.option("--since", metavar="DAY", help="The first day to keep, such as 2026-10-01.")(command)
+    decorated: Command = since_option(until_option(command))
+    return decorated
 
 
 def filter_options(command: Command) -> Command:

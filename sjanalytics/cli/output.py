@@ -10,7 +10,6 @@ import msgspec
 import polars as pl
 import polars.selectors as cs
 
-from sjanalytics.cli.tables import table
 from sjanalytics.errors import UsageError
 from sjanalytics.text import inert
 
@@ -30,7 +29,7 @@ def emit(
     `brief` names the columns of a table, each as `column` or `column:heading`, or else draws the table.
     """
     writers = {
-        "table": lambda rows: table(rows, to_terminal=not output).encode(),
+        "table": lambda rows: _table(rows, to_terminal=not output),
         "csv": _csv,
         "json": _json_array,
         "parquet": _parquet,
@@ -58,6 +57,12 @@ def emit(
         output.write_bytes(data)
     else:
         click.echo(data, nl=False)
+
+
+def _table(frame: pl.DataFrame, to_terminal: bool) -> bytes:
+    from sjanalytics.cli.tables import table  # tabulate is slow to import
+
+    return table(frame, to_terminal).encode()
 
 
 def _csv(frame: pl.DataFrame) -> bytes:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sjanalytics.cli.options import filter_options, opens_lake, prints_frame
+from sjanalytics.cli.options import since_option as since_option
+from sjanalytics.cli.options import until_option as until_option
 from sjanalytics.text import counted
 
 if TYPE_CHECKING:
@@ -21,8 +23,6 @@ _limit = click.option("--limit", type=click.IntRange(0), default=20, show_defaul
 _unit = click.option(
     "--unit", default="tokens", show_default=True, help="Take shares of tokens or of a currency."
 )
-since_option = click.option("--since", metavar="DAY", help="The first day to keep, such as 2026-10-01.")
-until_option = click.option("--until", metavar="DAY", help="The last day to keep.")
 
 
 def _question(name: str, method: str, period: str, columns: str, text: str, *own: Any) -> click.Command:
@@ -69,8 +69,6 @@ def compare(
 
     Example: sjanalytics compare 2026-09 2026-10
     """
-    from sjanalytics.cli.tables import comparison
-
     if len(sides) not in ((2,) if by else (0, 2)):
         raise click.UsageError("Give two sides, BEFORE and AFTER.")
     if any(span.values()) and not by:
@@ -85,7 +83,13 @@ def compare(
         days = 28 if days is None else days
         end = lake.sql("select local_day(recent_until) from lake_clock").item()
         frame, sides = lake.headlines(days, **where), ("before", f"{counted(days, 'day')} to {end}")
-    return frame, lambda rows: comparison(rows, *sides)
+
+    def draw(rows: Any) -> str:
+        from sjanalytics.cli.tables import comparison
+
+        return comparison(rows, *sides)
+
+    return frame, draw
 
 
 COMMANDS = [

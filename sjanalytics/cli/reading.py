@@ -5,13 +5,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sjanalytics.cli.options import echo_json, json_option, opens_lake, prints_frame
+from sjanalytics.cli.options import (
+    echo_json,
+    ignores_lake,
+    json_option,
+    opens_lake,
+    opens_session,
+    prints_frame,
+)
 from sjanalytics.text import inert
 
 if TYPE_CHECKING:
     import polars as pl
 
     from sjanalytics.lake.lake import Lake
+    from sjanalytics.lake.session import Session
 
 _SHOWN_REJECTS = 20
 
@@ -29,21 +37,39 @@ def query(lake: "Lake", sql: str) -> "pl.DataFrame":
 
 
 @click.command()
+@click.argument("name", required=False)
+@prints_frame
+@ignores_lake
+def describe(name: str | None) -> "pl.DataFrame":
+    """List the views and tables, or the columns of NAME with their types and meanings. Needs no lake.
+
+    Example: sjanalytics describe score_trend
+    """
+    import polars as pl
+
+    from sjanalytics.cli.schema import columns_of, relations
+
+    return pl.DataFrame(relations() if name is None else columns_of(name))
+
+
+@click.command()
 @click.option("--verify", is_flag=True, help="Check every file against the manifest. Exits 1 on a fault.")
 @json_option
-@opens_lake
-def status(lake: "Lake", verify: bool, as_json: bool) -> None:
+@opens_session
+def status(session: "Session", verify: bool, as_json: bool) -> None:
     """Show what the lake holds, what is waiting and what is rejected.
 
     Example: sjanalytics status --verify
     """
+    from sjanalytics.lake.status import status_of
+
     if verify:
         from sjanalytics.lake.repair import faults
 
-        if damage := faults(lake.path):
+        if damage := faults(session.lake):
             echo_json({"faults": damage}) if as_json else click.echo("\n".join(map(inert, damage)))
             raise SystemExit(1)
-    found = lake.status()
+    found = session.consistently(lambda: status_of(session))
     if as_json:
         echo_json(found)
         return
@@ -70,4 +96,4 @@ def show(lake: "Lake", conversation: str) -> None:
     click.echo(lake.conversation(conversation))
 
 
-COMMANDS = [query, show, status]
+COMMANDS = [describe, query, show, status]

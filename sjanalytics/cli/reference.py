@@ -1,7 +1,6 @@
 """Writes the reference pages from the declarations: `python -m sjanalytics.cli.reference docs`."""
 
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -9,8 +8,8 @@ from pathlib import Path
 import click
 
 from sjanalytics.cli import main
-from sjanalytics.lake.commit import writing
-from sjanalytics.lake.definitions import Definition, definitions, describe_column
+from sjanalytics.cli.schema import Column, declared_columns, empty_lake, view_columns
+from sjanalytics.lake.definitions import Definition, definitions
 from sjanalytics.lake.fields import Field
 from sjanalytics.lake.relations import REJECTS_DESCRIPTION
 from sjanalytics.lake.session import Session
@@ -30,12 +29,12 @@ def _tables() -> Iterator[str]:
     yield "Tables hold what was recorded, overlapping runs included. For totals use the [views](views.md)."
     for table in TABLES.values():
         yield f"## `{table.name}`\n\n{table.description}"
-        yield _columns((column.name, _short_type(column), column.description) for column in table.columns)
+        yield _columns(declared_columns(table.columns))
     yield "## Parts of lists"
     parts = {part.declaration.__name__: part for table in TABLES.values() for part in _parts(table.columns)}
     for name, part in sorted(parts.items()):
         yield f"### `{name}`\n\n{part.declaration.__doc__}"
-        yield _columns((field.name, _short_type(field), field.description) for field in part.children)
+        yield _columns(declared_columns(part.children))
 
 
 def _parts(fields: Iterable[Field]) -> Iterator[Field]:
@@ -45,27 +44,18 @@ def _parts(fields: Iterable[Field]) -> Iterator[Field]:
         yield from _parts(field.children)
 
 
-def _short_type(field: Field) -> str:
-    if field.kind == "list":
-        return f"{_short_type(field.children[0])}[]"
-    return field.declaration.__name__ if field.kind == "struct" else field.sql_type
-
-
 def _views() -> Iterator[str]:
     yield "# Views and macros"
     yield (
         "A view with arguments is also a table macro: `from score_trend` is `from score_trend()`. "
         "[Asking questions](questions.md) explains the arguments that they share."
     )
-    with tempfile.TemporaryDirectory() as folder:
-        with writing(Path(folder), create=True):
-            session = Session(Path(folder))
+    with empty_lake() as session:
         yield f"## Refused runs\n\n### `rejects`\n\n{REJECTS_DESCRIPTION}"
-        yield _view_columns(session, "rejects")
+        yield _columns(view_columns(session, "rejects"))
         for subject, found in groupby(definitions().values(), lambda definition: definition.subject):
             yield f"## {subject.capitalize()}"
             yield from (_definition(session, definition) for definition in found)
-        session.close()
 
 
 def _definition(session: Session, definition: Definition) -> str:
@@ -73,23 +63,12 @@ def _definition(session: Session, definition: Definition) -> str:
     if definition.arguments is not None:
         blocks.append(f"```sql\n{definition.name}({definition.arguments})\n```")
     if definition.is_view:
-        blocks.append(_view_columns(session, definition.name))
+        blocks.append(_columns(view_columns(session, definition.name)))
     return "\n\n".join(blocks)
 
 
-def _view_columns(session: Session, view: str) -> str:
-    described = session.rows(f"select column_name, column_type from (describe {view})")
-    return _columns(
-        (name, "struct[]" if kind.startswith("STRUCT") else kind.lower(), describe_column(view, name) or "")
-        for name, kind in described
-    )
-
-
-def _columns(rows: Iterable[tuple[str, str, str]]) -> str:
-    lines = (
-        f"| `{name}` | {kind.replace('timestamp with time zone', 'timestamptz')} | {text} |"
-        for name, kind, text in rows
-    )
+def _columns(columns: Iterable[Column]) -> str:
+    lines = (f"| `{name}` | {kind} | {meaning} |" for name, kind, meaning in columns)
     return "\n".join(["| Column | Type | Meaning |", "| --- | --- | --- |", *lines])
 
 

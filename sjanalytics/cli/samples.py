@@ -19,7 +19,6 @@ from sjanalytics.cli.options import (
     span_options,
     warn,
 )
-from sjanalytics.errors import UsageError
 from sjanalytics.text import counted, inert
 
 if TYPE_CHECKING:
@@ -143,8 +142,6 @@ def compare(lake: "Lake", agent: str, installed: str, candidate: str, as_json: b
 
     Example: sjanalytics samples compare --agent support-reply --installed 1.4 --candidate 1.5
     """
-    if installed == candidate:
-        raise UsageError("--installed and --candidate name the same version. Give two different ones.")
     sql = "select distinct version from samples where agent = ? and version is not null order by version"
     known = lake.sql(sql, [agent])["version"].to_list()
     warn(

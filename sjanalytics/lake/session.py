@@ -94,7 +94,7 @@ class Session:
             wanted = re.search(r"name \W?(\w+)", message)
             similar = get_close_matches(wanted[1].lower() if wanted else "", [*TABLES, "rejects", *views])
             guess = f" Did you mean {' or '.join(similar)}?" if similar else ""
-            return f"{message.splitlines()[0]}{guess} `show tables` lists them all."
+            return f"{message.splitlines()[0]}{guess} `sjanalytics describe` lists them all."
         if re.search("Can only (delete from|update) base table|is not an? table", message):
             return "A query cannot change the lake. To remove rows, use `sjanalytics forget`."
         return message

@@ -25,7 +25,8 @@ def test_a_stretch_of_drift_is_one_alert_and_only_a_quiet_check_ends_it(cli):
     assert cli("alerts", "resolve", 1, "--note", "known").stdout == "Resolved 1 alert.\n"
 
     assert "Opened" not in record(cli, 3, "fff", "ppe", "fff")  # an incomplete check is not a quiet one
-    assert (cli("check").exit_code, cli("check").output) == (0, "")
+    result = cli("check", "--as-of", "2026-10-01")
+    assert (result.exit_code, result.output, problems(cli)) == (0, "", {})
     assert "Opened alert 2" in record(cli, 6, "ppf", "fff", "ppf")
     assert list(problems(cli)) == ["drift"]  # it stays open although the judge has recovered
     assert rows("select alert_id, is_open, note from alerts") == [(1, False, "known"), (2, True, None)]
@@ -52,6 +53,7 @@ def test_three_incomplete_checks_in_a_row_fail_the_check(cli):
     assert problems(cli) == {}
     record(cli, 3, "pp ")
     assert "no complete check among the last 3" in problems(cli)["incomplete_checks"]
+    assert problems(cli, "--retired", "notes") == {}
 
 
 def test_a_stale_lake_and_a_root_that_has_gone_fail_the_check(archive, cli, monkeypatch):
@@ -80,6 +82,64 @@ def test_the_limits_on_score_and_waste_fail_the_check_only_when_passed(archive, 
     found = problems(cli, "--days", 7, "--max-score-drop", 0.49, "--max-avoidable", 0.29)
     assert found["score_drop"].startswith("the score fell from 1.00 to 0.50 in the last 7 days")
     assert found["avoidable_share"] == "30.0% of reviewed tokens were avoidable in the last 7 days"
+
+
+def warnings(cli, *options):
+    found = json.loads(cli("check", "--json", *options).stdout)["warnings"]
+    return [warning["detail"] for warning in found]
+
+
+def test_a_limit_without_data_is_a_warning_and_fails_only_a_strict_check(archive, cli):
+    archive.add_run(worked_at="2026-10-12T12:00")
+    archive.refresh()
+    options = ["--max-score-drop", 0.1, "--as-of", "2026-10-13"]
+    said = "not_evaluated: --max-score-drop was not applied, since there is no earlier score to compare"
+    said += " the last 28 days with\n"
+    result = cli("check", *options)
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "", f"Warning: {said}")
+    result = cli("check", *options, "--strict")
+    assert (result.exit_code, result.stdout, result.stderr) == (1, said, "")
+    assert problems(cli, *options) == {}
+
+
+def test_no_limit_is_passed_over_in_silence_in_a_lake_of_anchors_alone(cli):
+    record(cli, 0, "ppf")
+    assert warnings(cli, "--as-of", "2026-10-02") == []
+    assert warnings(
+        cli, "--as-of", "2026-10-02", "--max-age", 3, "--max-score-drop", 0, "--max-avoidable", 0
+    ) == [
+        "--max-age was not applied, since the lake has no root to refresh",
+        "--max-score-drop was not applied, since no target was scored in the last 28 days",
+        "--max-avoidable was not applied, since no tokens were reviewed in the last 28 days",
+    ]
+
+
+def test_limits_that_see_only_old_work_say_so(archive, cli):
+    archive.add_run(worked_at="2026-10-12T12:00", targets=[target("a", 0.5, work={"repeated": 30})])
+    archive.refresh()
+    options = ["--max-avoidable", 0.5, "--days", 7, "--as-of"]
+    assert warnings(cli, *options, "2026-10-18") == []
+    assert warnings(cli, *options, "2026-10-19") == [
+        "no work of the last 7 days has been judged, so the limits looked at the days up to 2026-10-12"
+    ]
+
+
+def test_a_set_is_idle_after_a_week_and_twice_its_own_gap(cli):
+    record(cli, 0, "ppf", "ppf")  # daily, until 06:00 on 2 October
+    monthly = history("monthly", "ppf", "ppf", first_day=-30) + history("monthly", "ppf", "ppf")
+    cli("anchors", "import", save(monthly))  # 30 days apart, until 06:00 on 1 October
+    assert warnings(cli, "--as-of", "2026-10-09T06:00") == []
+    assert warnings(cli, "--as-of", "2026-10-10") == [
+        'notes: not checked for 8 days; check it again, or add --retired "notes"'
+    ]
+    assert warnings(cli, "--as-of", "2026-11-30T06:00", "--retired", "notes") == []
+    (late,) = warnings(cli, "--as-of", "2026-11-30T07:00", "--retired", "notes")
+    assert late.startswith("monthly: not checked for 60 days")
+
+
+def test_a_limit_that_is_not_a_number_is_refused(cli):
+    record(cli, 0, "ppf")
+    assert "A limit is nan" in cli("check", "--max-avoidable", "nan").stderr
 
 
 def test_a_check_without_a_lake_could_not_run(cli):
