@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sjanalytics.samples import open_samples
     from sjanalytics.sj import read
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "FormatError",
     "Lake",

@@ -1,5 +1,7 @@
 """The `sjanalytics` command. A command imports what it needs when it runs, so `--help` is quick."""
 
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -48,6 +50,8 @@ def main() -> None:
     Start with: sjanalytics demo
     """
     tune_process()
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows cannot take every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for _module in (alerts, anchors, demo, drift, ingest, notebooks, questions, reading, report, samples, upkeep):

@@ -27,12 +27,10 @@ def demo(folder: str) -> None:
     Example: sjanalytics demo
     """
     from sjanalytics.charts import report
-    from sjanalytics.charts.page import vega
     from sjanalytics.cli.output import emit
     from sjanalytics.lake.lake import Lake
     from sjanalytics.samples import build_sample_lake
 
-    vega.script()
     click.echo(build_sample_lake(Path(folder)))
     with Lake(folder) as lake:
         click.echo("\nAre the agents getting better? Final score by week, on simulated data:\n")

@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sjanalytics.cli.options import filter_options, opens_lake, prints_frame
-from sjanalytics.cli.options import since_option as since_option
-from sjanalytics.cli.options import until_option as until_option
+from sjanalytics.cli.options import filter_options, opens_lake, prints_frame, since_option, until_option
 from sjanalytics.text import counted
 
 if TYPE_CHECKING:

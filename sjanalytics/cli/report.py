@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sjanalytics.cli.options import filter_options, opens_lake
-from sjanalytics.cli.questions import since_option, until_option
+from sjanalytics.cli.options import filter_options, opens_lake, since_option, until_option
 
 if TYPE_CHECKING:
     from sjanalytics.lake.lake import Lake

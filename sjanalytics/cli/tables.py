@@ -41,7 +41,8 @@ def comparison(frame: pl.DataFrame, before: str, after: str) -> str:
         if earlier or later:
             why = "of unknown usage" if row["measure"] == "tokens" else "without a price"
             sides = f"{counted(earlier, 'call')} {why} before, and {later:,} after"
-            notes.append(f"Left out of {row['measure']}: {sides}.")
+            total = f"{row['measure']} in {row['currency']}" if row["currency"] else row["measure"]
+            notes.append(f"Left out of {total}: {sides}.")
     if any(row["difference"] is None and None not in (row["before"], row["after"]) for row in known):
         notes.append("A total has no change where the two spans were not judged or priced alike.")
     return "\n\n".join(filter(None, [table, "\n".join(dict.fromkeys(notes))])) + "\n"

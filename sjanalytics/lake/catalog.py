@@ -66,17 +66,9 @@ def template(lake: Path, staging: Path) -> Path:
         _point(db, None, EMPTY)
         _define(db)
     try:
-        return _keep(staging / name, shared)
+        return disk.put_whole(shared, (staging / name).read_bytes())
     except OSError:
-        return _keep(staging / name, private)
-
-
-def _keep(built: Path, place: Path) -> Path:
-    place.parent.mkdir(parents=True, exist_ok=True)
-    partial = place.with_suffix(f".{built.parent.name}")
-    disk.write_flushed(partial, built.read_bytes())
-    os.replace(partial, place)
-    return place
+        return disk.put_whole(private, (staging / name).read_bytes())
 
 
 @cache

@@ -1,6 +1,7 @@
 """Writes that survive a power cut."""
 
 import os
+import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,6 +12,14 @@ def write_flushed(path: Path, data: bytes | memoryview) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def put_whole(path: Path, data: bytes) -> Path:
+    """Write a file so that no other process can find it half written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{secrets.token_hex(4)}")
+    write_flushed(partial, data)
+    return partial.replace(path)
 
 
 def delete_flushed(paths: Iterable[Path]) -> None:

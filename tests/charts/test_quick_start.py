@@ -19,22 +19,15 @@ def test_jsonschemas_grammar_loads_on_first_use_and_still_works():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.fixture
-def script(monkeypatch, tmp_path):
-    """Gets the script as a new process would, with its cache in `tmp_path`."""
+def test_vega_is_bundled_once_and_cannot_end_its_element(monkeypatch, tmp_path):
+    bundles = iter(["'</script>'"])
     monkeypatch.setattr(vega, "user_cache_path", lambda name: tmp_path / name)
-    return lambda: vega.script.__wrapped__().result()
+    monkeypatch.setattr(vl_convert, "javascript_bundle", lambda: next(bundles))
+    assert [vega.script(), vega.script()] == ["'<\\/script>'"] * 2
 
 
-def test_vega_is_bundled_once_and_cannot_end_its_element(script, tmp_path):
-    assert script() == vl_convert.javascript_bundle().replace("</script", "<\\/script")
-    (kept,) = (tmp_path / "sjanalytics").iterdir()
-    kept.write_text("'</script>'")
-    assert script() == "'<\\/script>'"
-
-
-def test_vega_needs_neither_a_cache_nor_another_process(script, monkeypatch, tmp_path):
+def test_vega_needs_no_cache(monkeypatch, tmp_path):
     (tmp_path / "sjanalytics").touch()
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    monkeypatch.setattr(vega, "user_cache_path", lambda name: tmp_path / name)
     monkeypatch.setattr(vl_convert, "javascript_bundle", lambda: "bundled here")
-    assert script() == "bundled here"
+    assert vega.script() == "bundled here"

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -102,3 +105,10 @@ def test_a_missing_data_file_is_an_error_and_not_a_smaller_number(archive, cli):
     for arguments in (["query", "from spend"], ["refresh"]):
         result = cli(*arguments)
         assert (result.exit_code, lost.name in result.stderr) == (2, True)
+
+
+def test_output_that_cannot_take_a_letter_spells_it_out(archive):
+    archive.add_run(under="巩").files["ledger"].unlink()
+    command = [sys.executable, "-m", "sjanalytics", "verify", archive.root]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stderr, rb"\u5de9" in done.stdout) == (1, b"", True)

@@ -22,7 +22,7 @@ def test_the_breakdown_accounts_for_overlaps_strays_and_failed_stages(archive):
         ("useful", 75, 0.75),
     ]
     assert lake.spend_trend().select("conversations", "tokens", "money").rows() == [(2, 3800, 38)]
-    assert lake.trust().rows()[3:] == [
+    assert lake.trust().drop("is_provisional").rows()[3:] == [
         ("tokens not reviewed", 500, 3800, 500 / 3800),
         ("tokens outside counted targets", 3200, 3800, 3200 / 3800),
         ("counted targets without a score", 0, 2, 0),

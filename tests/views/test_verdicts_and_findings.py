@@ -151,4 +151,4 @@ def test_the_judges_health_leaves_out_stages_with_nothing_to_judge(archive):
     archive.add_run("c2", failed=["achievement"], headers={"achievement": {"coverage": {"targets": 2}}})
     archive.add_run("c3", targets=[], headers={"achievement": {"attempts": None}})
     health = archive.lake().judge_health().filter(stage="achievement").drop("stage", "evaluator")
-    assert health.row(0) == pytest.approx((2, 1, 1, 3 / 6, 5, 1))
+    assert health.row(0) == pytest.approx((2, 1, 1, 3 / 6, 5, 1, True))

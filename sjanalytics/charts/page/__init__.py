@@ -24,7 +24,6 @@ def report(
     file = Path(path).expanduser()
     if not file.parent.is_dir():
         raise UsageError(f"There is no folder {file.parent} to write {file.name} in.")
-    vega.script()
     page = lake.session.consistently(lambda: _page(Scope(lake, days, where)))
     file.write_text(page, encoding="utf-8", newline="\n")
     return file
@@ -36,7 +35,7 @@ def _page(scope: Scope) -> str:
         "report.html",
         sections=[(title, parts) for title, parts in sections if parts],
         about=_about(scope),
-        vega=vega.script().result(),
+        vega=vega.script(),
     )
 
 
