@@ -23,7 +23,8 @@ _SPANS = {"before": "2026-09", "after": "2026-10"}
 _COMMANDS = """
     status | status --verify | scores | spend | waste | costliest | findings | judging | trust | compare
     | compare 2026-09 2026-10 | explain 2026-09 2026-10 | show {conversation} | judges | rejudge
-    | query select(1) | check | anchors lint {agent} | anchors import {verdicts}
+    | query select(1) | describe | describe score_trend | check
+    | anchors lint {agent} | anchors import {verdicts}
     | anchors run {agent} --policy {policy} | anchors list | alerts list | alerts resolve --all
     | samples run {agent} --jobs {jobs} --policy {policy} | samples list | samples scorecard
     | samples compare --agent {name} --installed 1.0 --candidate 2.0 | report -o {scratch}/report.html

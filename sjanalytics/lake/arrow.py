@@ -39,9 +39,7 @@ class Columns:
     """Collects rows of one declaration. Without `keep_text`, free text becomes null."""
 
     def __init__(self, declaration: type[msgspec.Struct], keep_text: bool = True) -> None:
-        self._rows = _Structs(
-            Field("row", "struct", children=fields_of(declaration), declaration=declaration), keep_text
-        )
+        self._rows = _Structs(_row_of(declaration), keep_text)
 
     def extend(self, rows: Sequence[Any]) -> "Columns":
         self._rows.extend(rows)
@@ -173,6 +171,11 @@ class _Structs:
 def schema_of(table: Table) -> pa.Schema:
     """The one schema that every file of a table has."""
     return pa.schema((column.name, _arrow_type(column)) for column in table.columns)
+
+
+@cache
+def _row_of(declaration: type[msgspec.Struct]) -> Field:
+    return Field("row", "struct", children=fields_of(declaration), declaration=declaration)
 
 
 def _column(field: Field, keep_text: bool) -> _Column:
