@@ -145,16 +145,15 @@ def _split(data: bytes, path: str) -> list[bytes]:
     if len(data) <= MAX_LINES:
         return BytesIO(data).readlines()
     check_size(path, len(data))
-    if data.count(b"\n") > MAX_LINES:
+    lines = list(islice(BytesIO(data), MAX_LINES + 1))
+    if len(lines) > MAX_LINES:
         raise FormatError(path, f"the file has more than the limit of {MAX_LINES:,} lines")
-    if _has_too_many_values(data):
+    if len(data) > MAX_VALUES and _has_too_many_values(data):
         raise FormatError(path, f"the file has more than the limit of {MAX_VALUES:,} JSON values")
-    lines = BytesIO(data).readlines()
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines if len(data) > MAX_LINE_BYTES else (), 1):
         if len(line) > MAX_LINE_BYTES + len(b"\n"):
-            raise FormatError(
-                path, f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB", number
-            )
+            cause = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
+            raise FormatError(path, cause, number)
     return lines
 
 
