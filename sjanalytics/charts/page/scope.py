@@ -12,7 +12,7 @@ from sjanalytics.lake.asking import SPLITS, Period, Split
 from sjanalytics.lake.lake import Lake
 
 _MOST_GROUPS = 6  # more lines than this cannot be told apart
-_SPLITS_WORTH_SHOWING: tuple[Split, ...] = ("source", "runtime")
+_SPLITS_WORTH_SHOWING: tuple[Split, ...] = ("source", "runtime", "reporter")
 
 
 @dataclass(frozen=True)
